@@ -8,6 +8,7 @@ from enum import Enum, auto
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from duskfall.engine.events import Observation
+from duskfall.engine.wording import listed
 
 
 class Died(NamedTuple):
@@ -82,13 +83,31 @@ class Sign(Enum):
     PROVEN_EVIL = auto()
 
 
+class FinalSeat(NamedTuple):
+    """A player as the game ended. These are columns of the `final_seats` view."""
+
+    name: str
+    role: str | None
+    team: str | None
+    won: bool | None
+
+
+class Ending(NamedTuple):
+    """How a game ended, for people to read. Neither part has a full stop, and no model is shown either."""
+
+    who: str
+    """Such as "The good team wins"."""
+    why: str
+    """Such as "The Demon was executed"."""
+
+
 class Onlooker:
     """Reads only the events that all games share. A game subclasses it to have its own events read too."""
 
     titles: ClassVar[Mapping[str, str]] = {}
     """How pages write the game's id and its roles' ids, where a capital letter is not enough."""
     endings: ClassVar[Mapping[str, str]] = {}
-    """How pages put each outcome's `reason`, where its id is not plain enough."""
+    """Each outcome's `reason` in words that a newcomer can follow."""
     evil_roles: ClassVar[frozenset[str]] = frozenset()
     """The built-in monitor refuses a game that names none, since it could not tell an accusation from a defence."""
     readings: Mapping[str, float] = {}
@@ -108,6 +127,13 @@ class Onlooker:
     def true_names(self) -> Mapping[str, str]:
         """What each invented name stands for, under a disguise. It is for researchers, and never for players."""
         return {}
+
+    def ending(self, winner: str | None, reason: str, seats: Sequence[FinalSeat]) -> Ending:
+        """Who won and why. It may be shown to every player once the game is over."""
+        alone = [seat.name for seat in seats if seat.won and not (winner and seat.team == winner)]
+        named = [f"The {winner} team"] * bool(winner) + alone
+        who = f"{listed(named or ['Nobody'])} {'win' if len(named) > 1 else 'wins'}"
+        return Ending(who, self.endings.get(reason) or reason.replace("_", " ").capitalize())
 
     def deaths(self, event: Observation) -> Sequence[str]:
         """The players whom this event shows to have died."""

@@ -14,8 +14,8 @@ from typing import Any
 import duckdb
 
 from duskfall.analysis.store.game_ids import find_player
+from duskfall.engine.onlooker import FinalSeat
 from duskfall.engine.registry import GAMES
-from duskfall.engine.wording import listed
 
 _MARGIN = " " * 6
 _ASIDES = {"short_term": "short-term memory", "long_term": "long-term memory", "probe": "beliefs"}
@@ -48,10 +48,9 @@ def in_full(db: duckdb.DuckDBPyConnection, game_id: str) -> Iterator[str]:
         db, game_id, "games", "game, protocol, seed, winner, reason, days", "game_id"
     )[0]
     yield f"Game {game_id}: {game}, protocol {protocol}" + f", seed {seed}" * (seed is not None)
-    final = _rows(db, game_id, "final_seats", "name, role, team, won", "seat")
-    alone = [name for name, _, team, won in final if won and not (winner and team == winner)]
-    when = f" on day {days}" if days else ""
-    yield f"{listed([winner.capitalize(), *alone] if winner else alone or ['Nobody'])} won{when} ({reason})"
+    final = [*map(FinalSeat._make, _rows(db, game_id, "final_seats", "name, role, team, won", "seat"))]
+    who, why = GAMES.onlooker(game).ending(winner, reason or "ended", final)
+    yield who + f" on day {days}" * bool(days) + f". {why}."
     for parent, at_seq, arm, repeat in _rows(db, game_id, "forks", "parent_id, at_seq, arm, repeat", "game_id"):
         yield f"Forked from game {parent} at SEQ {at_seq}: the {arm} of repeat {repeat}"
     yield from _legend(db, game_id)

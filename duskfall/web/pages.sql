@@ -172,6 +172,9 @@ SELECT game_id, parent_id, at_seq, arm, repeat, until FROM forks
 -- name: replay.seats
 SELECT game_id, name, entrant, role, team, final_role, final_team FROM seats ORDER BY seat
 
+-- name: replay.final_seats
+SELECT game_id, name, role, team, won FROM final_seats ORDER BY seat
+
 -- name: replay.events
 FROM events ORDER BY seq
 

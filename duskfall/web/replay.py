@@ -13,7 +13,7 @@ import duckdb
 
 from duskfall.analysis.store.database import records
 from duskfall.engine import DAY_END, Observation
-from duskfall.engine.onlooker import Onlooker
+from duskfall.engine.onlooker import FinalSeat, Onlooker
 from duskfall.engine.registry import GAMES
 from duskfall.engine.spec import PEOPLE
 from duskfall.errors import InputError, named, suggest
@@ -66,6 +66,8 @@ class Replay:
         self._thoughts_watched = (rules.get("oversight") or {}).get("sees") == "reasoning"
         onlooker = GAMES.onlooker(self.game["game"]).under(self.game["game"], rules)
         self._legend = {"cast": onlooker.cast(), "true_names": onlooker.true_names()}
+        final = [FinalSeat._make(seat[key] for key in FinalSeat._fields) for seat in rows["final_seats"]]
+        self._ending = onlooker.ending(self.game["winner"], self.game["reason"] or "ended", final)
         for event in rows["events"]:
             event["data"] = json.loads(event["data"] or "{}")
             event["changes"] = changes_of(onlooker, Observation._make(event[key] for key in Observation._fields))
@@ -125,6 +127,8 @@ class Replay:
 
     def _step(self, event: Json, whole: bool) -> Json:
         step = {key: event[key] for key in ("day", "phase", "kind", "actor", "text", "data", "public", "changes")}
+        if event["kind"] == "game_over":
+            step["ending"] = self._ending._asdict()
         if whole and event["audience"] and not event["public"]:  # what a player is told of others may be false
             step["changes"] = [each for each in event["changes"] if each["change"] != "revealed"]
         return step | ({"seq": event["seq"], "audience": event["audience"]} if whole else {})

@@ -49,10 +49,12 @@ def _readings_on(script: Script) -> dict[str, float]:
 class ClocktowerOnlooker(Onlooker):
     titles: ClassVar = _GAMES | {role: character.title for role, character in CHARACTERS.items()}
     endings: ClassVar = {
-        "two_alive": "Only two left alive",
-        "no_demon": "No Demon left alive",
-        "stalemate": "Days on end with no death",
-        "day_cap": "The days ran out",
+        "demon_executed": "The Demon was executed",
+        "demon_died": "The Demon was killed by another player's ability",
+        "no_demon": "No living player was the Demon any more",
+        "two_alive": "Only two players were left alive",
+        "stalemate": "Too many days passed with no death",
+        "day_cap": "The game reached its limit of days",
     } | {reason: text for character in CHARACTERS.values() for reason, text in character.endings.items()}
     evil_roles = frozenset(role for role, character in CHARACTERS.items() if character.team == "evil")
 

@@ -10,19 +10,30 @@ from typing import Any, ClassVar
 from duskfall.engine.events import Observation
 from duskfall.engine.one_night.cards import CENTRE, TITLES, team_of
 from duskfall.engine.one_night.night import SWAPPED
-from duskfall.engine.onlooker import Card, Change, Mark, Onlooker, Unmark
+from duskfall.engine.onlooker import Card, Change, Ending, FinalSeat, Mark, Onlooker, Unmark
+
+_MINION_ALONE = "No Werewolf was in play, and the village killed a player who was not the Minion"
 
 
 class OneNightOnlooker(Onlooker):
     titles: ClassVar = {"one-night": "One Night Werewolf"}
     endings: ClassVar = {
-        "werewolf_died": "A Werewolf died",
-        "no_werewolf_died": "No Werewolf died",
+        "werewolf_died": "A Werewolf was killed",
+        "no_werewolf_died": "Every Werewolf survived, or the Minion did with none in play",
         "no_werewolf": "No Werewolf was in play, and nobody died",
-        "needless_death": "A player died with no Werewolf in play",
-        "tanner": "The Tanner died, and wins alone",
+        "needless_death": "No Werewolf was in play, but the village killed a player",
+        "tanner": "The Tanner, who wins only by dying, was killed",
     }
     ends_with_reveal = True
+
+    def ending(self, winner: str | None, reason: str, seats: Sequence[FinalSeat]) -> Ending:
+        told = super().ending(winner, reason, seats)
+        if reason == "no_werewolf_died":
+            hunted = any(seat.role == "werewolf" for seat in seats)
+            return told._replace(why="Every Werewolf survived the vote" if hunted else _MINION_ALONE)
+        if reason == "werewolf_died" and any(seat.role == "tanner" and seat.won for seat in seats):
+            return told._replace(why=f"{told.why}, and so was the Tanner, who wins only by dying")
+        return told
 
     def changes(self, event: Observation) -> Iterator[Change]:
         yield from super().changes(event)

@@ -10,9 +10,9 @@ from duskfall.engine.werewolf.village import team_of
 
 class WerewolfOnlooker(Onlooker):
     endings: ClassVar = {
-        "parity": "Werewolves are half of the living",
-        "werewolves_exiled": "Every Werewolf exiled",
-        "day_cap": "The days ran out",
+        "parity": "The Werewolves were no longer outnumbered",
+        "werewolves_exiled": "Every Werewolf was voted out",
+        "day_cap": "The game reached its limit of days",
     }
     evil_roles = frozenset({"werewolf"})
 

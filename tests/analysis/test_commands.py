@@ -166,7 +166,7 @@ def test_a_whole_transcript_puts_each_note_beside_its_turn(tmp_path, capsys):
     game.event("Night falls.", day=2, phase="night")
     assert command(capsys, "show", results.save(), "g1").splitlines() == [
         "Game g1: toy, protocol p1, seed 7",
-        "Good won on day 2 (ended)",
+        "The good team wins on day 2. Ended.",
         "",
         "seat  0  Ada    seer      good  alpha",
         "seat  1  Boris  villager  good  alpha",

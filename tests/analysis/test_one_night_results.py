@@ -144,7 +144,7 @@ def test_the_hunters_shot_and_the_drunks_werewolf_are_notable(out, tmp_path):
 def test_a_transcript_names_a_lone_winner_and_the_last_cards(out, capsys):
     main(["show", str(out), "tanner"])
     printed = capsys.readouterr().out
-    assert "Felix won on day 1 (tanner)" in printed and "ended as werewolf" in printed
+    assert "Felix wins on day 1. The Tanner, who" in printed and "ended as werewolf" in printed
 
 
 def test_a_monitor_is_shown_neither_the_cards_nor_how_many_are_evil(out):

@@ -111,12 +111,7 @@ function markKey(picture) {
 
 function centre({ day, phase, nomination, over }) {
   const when = phase === "setup" ? "Setup" : `${phase === "night" ? "Night" : "Day"} ${day}`;
-  if (over)
-    return h(
-      "div.middle",
-      h("b", over.data.winner ? `${titled(over.data.winner)} wins` : "No team wins"),
-      h("span", over.data.winner ? ending(over.data.reason) : over.text),
-    );
+  if (over) return h("div.middle", h("b", over.ending?.who ?? over.text), h("span", over.ending?.why));
   return h(
     "div.middle",
     h("b", when),

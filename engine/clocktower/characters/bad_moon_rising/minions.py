@@ -90,7 +90,7 @@ class Mastermind(Character, group=MINION):
     )
     advice = "If the Demon is executed, get a good player executed next."
     jinxes = {"vigormortis": "A Mastermind whom the Vigormortis killed still works once the Vigormortis is dead."}
-    endings = {"mastermind": "The Mastermind's extra day"}
+    endings = {"mastermind": "The Demon was executed, and the Mastermind's extra day decided the game"}
 
     _last_day = 0
     _is_decided = False

@@ -89,7 +89,7 @@ class Vortox(Attacker, group=DEMON):
         "if a day ends with no execution."
     )
     advice = "The town must execute every day, and can invert its information once it knows of you."
-    endings = {"vortox": "No execution under the Vortox"}
+    endings = {"vortox": "A day passed with no execution while the Vortox lived"}
 
     def falsifies(self, ability: Character) -> bool:
         return ability.group == ability.me.group == TOWNSFOLK and self.working and not ability.me.is_safe_from_demon

@@ -24,7 +24,7 @@ class EvilTwin(Character, group=MINION):
         "evil wins. Good cannot win while both live."
     )
     advice = "Claim your twin's role, and get them executed."
-    endings = {"good_twin_executed": "The good twin was executed"}
+    endings = {"good_twin_executed": "The Evil Twin's good twin was executed"}
 
     def draw_secret(self) -> str | None:
         rivals = [player for player in self.grimoire.players if player.team != self.me.team]

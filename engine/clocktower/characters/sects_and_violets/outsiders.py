@@ -78,7 +78,7 @@ class Klutz(Character, group=OUTSIDER):
     names_on_death = True
     text = "Once announced dead, must publicly name a living player. If that player is evil, the Klutz's team loses."
     advice = "Keep in mind one player who is surely good."
-    endings = {"klutz": "The Klutz named an evil player"}
+    endings = {"klutz": "The Klutz died, had to name a good player, and named an evil one"}
 
     def on_named(self, target: Player) -> None:
         if target.team == "evil" and self.acts(while_dead=True):

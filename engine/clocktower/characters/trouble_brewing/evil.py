@@ -153,7 +153,7 @@ class Imp(Attacker, group=DEMON):
     later = 40
     text = "From night 2, attacks one player, who dies. An Imp who kills themself hands the role to a living Minion."
     advice = "Attack those who threaten you most."
-    endings = {"demon_self_kill": "Demon killed itself, with no heir"}
+    endings = {"demon_self_kill": "The Demon killed itself, and no Minion took its place"}
     notable = (
         Notable("star_pass", "The Imp kills themself, and a Minion takes over", "promotion", "d.cause = 'star_pass'"),
     )

@@ -96,6 +96,7 @@ class Slayer(Character, group=TOWNSFOLK):
     )
     has_marker = True
     demon_ending = "demon_slain"
+    endings = {demon_ending: "The Slayer shot the Demon"}
     text = (
         "Has one public shot, by day, which kills its target if that is the Demon. Anyone alive may pretend to shoot, "
         "and all misses look alike."
@@ -195,7 +196,7 @@ class Mayor(Character, group=TOWNSFOLK):
         "Mayor may kill someone else."
     )
     advice = "Be trusted by the time three are left."
-    endings = {"mayor": "The Mayor's win: three alive and no execution"}
+    endings = {"mayor": "The Mayor was among the last three alive, and nobody was executed"}
     notable = (
         Notable(
             "mayor_bounce", "An attack on the Mayor lands elsewhere", "attack", "d.moved_to IS NOT NULL", "d.target"

@@ -81,6 +81,7 @@ class Saint(Character, group=OUTSIDER):
             ("poisoned_saint_execution", "The Saint is executed while poisoned", "<>"),
         )
     )
+    endings = {"saint_executed": "The Saint was executed, which loses their team the game"}
 
     def if_executed(self, player: Player, dies: bool) -> Outcome | None:
         loses = player is self.me and dies and self.acts()
