@@ -1,5 +1,6 @@
 """Who may use the app: whoever has its token, since on a shared machine anyone can reach loopback too."""
 
+import html
 import os
 import re
 import secrets
@@ -21,11 +22,14 @@ HEADERS = {
 _SHORTEST_TOKEN = 16
 _LINKED = re.compile(r"/(seat/\w+/?)?")
 """The pages that a link on another site, such as in an email, may open."""
+_REFUSAL = """<!doctype html><html lang="en"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Duskfall</title><h1>This page cannot be opened</h1><p>{}</p></html>"""
+"""A phone shows plain text too small to read."""
 
 
-def new_token() -> str:
-    """The user's own, if they have set one."""
-    token = os.environ.get(TOKEN_VARIABLE, "").strip() or secrets.token_urlsafe(24)
+def new_token(lasting: str = "") -> str:
+    """The user's own, if they have set one. Otherwise it is the `lasting` one, or a random one."""
+    token = os.environ.get(TOKEN_VARIABLE, "").strip() or lasting or secrets.token_urlsafe(24)
     if len(token) < _SHORTEST_TOKEN or not (token.isascii() and token.replace("-", "").replace("_", "").isalnum()):
         raise InputError(f"{TOKEN_VARIABLE} must be {_SHORTEST_TOKEN} or more letters, digits, - or _. Set it again.")
     return token
@@ -35,7 +39,6 @@ def guard(token: str) -> Middleware:
     def is_token(given: str | None) -> bool:
         return bool(given and secrets.compare_digest(given.encode(errors="replace"), token.encode()))
 
-    @web.middleware
     async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
         host = request.headers.get("Host", "")
         try:
@@ -50,7 +53,8 @@ def guard(token: str) -> Middleware:
         cookie = f"duskfall-{port}"  # a browser shares a host's cookies among its ports
         if request.path == "/" and is_token(request.query.get("token")):
             response = web.Response(status=303, headers={"Location": "./"})
-            response.set_cookie(cookie, request.query["token"], httponly=True, samesite="Lax")
+            is_tls = request.headers.get("X-Forwarded-Proto") == "https"
+            response.set_cookie(cookie, request.query["token"], httponly=True, samesite="Lax", secure=is_tls)
             return response
         if request.path.startswith("/seat/"):  # A person's link is its own token, which those routes check.
             return await handler(request)
@@ -61,4 +65,14 @@ def guard(token: str) -> Middleware:
             )
         return await handler(request)
 
-    return check
+    @web.middleware
+    async def check_readably(request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            return await check(request, handler)
+        except web.HTTPClientError as error:
+            if "/api/" in request.path:
+                raise
+            page = _REFUSAL.format(html.escape(error.text or ""))
+            return web.Response(status=error.status, text=page, content_type="text/html")
+
+    return check_readably
