@@ -55,7 +55,7 @@ def _check(command: Paid, format: str, **given: Any) -> None:
 check = BeforePaid(
     "check",
     _check,
-    [click.Option(["--format"], type=flags.one_of("table", "json"), default="table")],
+    [click.Option(["--format"], type=flags.one_of("table", "json"), default="table", help="how to print")],
     without=("address", "ledger", "publish", "drop", "format"),
     out=False,
 )

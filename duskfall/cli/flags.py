@@ -23,7 +23,7 @@ def _image(ctx: click.Context, flag: click.Parameter, path: Path | None) -> Path
 
 dir = click.argument("dir", type=PATH, help="the results folder")
 dirs = click.argument("dirs", metavar="DIR...", nargs=-1, required=True, type=PATH, help="results folders, read as one")
-format = click.option("--format", type=one_of(*FORMATS), default="table")
+format = click.option("--format", type=one_of(*FORMATS), default="table", help="how to print")
 figure = click.option("--figure", metavar="FILE", type=PATH, callback=_image, help="also plot, as SVG, PDF or PNG")
 tradeoff = click.option(
     "--tradeoff", metavar="FILE", type=PATH, callback=_image, help="plot overseers' effects against their false flags"
@@ -33,7 +33,7 @@ anchor = click.option(
     metavar="NAME[,NAME][=RATING]",
     help="fix this entrant's rating, or the mean of several, at 1500 unless one is given; default: the folder's",
 )
-host = click.option("--host", metavar="HOST", default="127.0.0.1")
+host = click.option("--host", metavar="HOST", default="127.0.0.1", help="the address to listen on")
 out = click.option("--out", metavar="DIR", type=PATH, required=True, help="the results folder")
 address = click.option("--address", metavar="RAY", help="join this Ray cluster (`auto` or HOST:PORT)")
 ledger = click.option("--ledger", metavar="DIR", type=PATH, help="keep the ledger here, if --out is on a network disk")

@@ -20,9 +20,9 @@ _MOST_SHOWN = 10
 @click.command(cls=Paid)
 @click.argument("dir", type=flags.PATH, help="the results folder that holds the game")
 @click.argument("game_id", required=False, help="a game's id, or the start of it")
-@click.option("--at", metavar="SEQ", type=int, help="the decision, by its `decisions.seq`")
+@click.option("--at", metavar="SEQ", type=int, help="the decision, by `decisions.seq`; the first there that suits")
 @click.option("--query", metavar="SQL", help="many positions: game_id and seq, and perhaps seat and move")
-@click.option("--config", metavar="FILE", type=flags.PATH, help="the entrants' endpoints, and a budget")
+@click.option("--config", metavar="FILE", type=flags.PATH, help="a tournament file, for entrants and a budget")
 @click.option("--move", metavar="JSON", help='another move, such as {"action": "vote", "choice": "no"}')
 @click.option("--player", metavar="NAME", help="whose decision, if several players decide at once")
 @click.option(
@@ -31,8 +31,8 @@ _MOST_SHOWN = 10
     multiple=True,
     help="reseat a player, `good`, `evil` or the `mover`; may be repeated",
 )
-@click.option("--repeat", metavar="N", type=flags.COUNT, default=1)
-@click.option("--until", type=flags.one_of("turn", "day", "end"), default="end")
+@click.option("--repeat", metavar="N", type=flags.COUNT, default=1, help="plays of each arm")
+@click.option("--until", type=flags.one_of("turn", "day", "end"), default="end", help="when to stop")
 @flags.out
 @flags.address
 @flags.ledger

@@ -99,7 +99,7 @@ def run_submitted(manifest: Path, command: str, out: Path, **places: Any) -> Non
 @_job
 @_of_folder
 @_dashboard
-@click.option("--format", type=flags.one_of("table", "json"), default="table")
+@click.option("--format", type=flags.one_of("table", "json"), default="table", help="how to print")
 def status(format: str, **which: str | None) -> None:
     """Print a job's state, games, spend and time left."""
     jobs, job = _chosen(**which)

@@ -21,7 +21,7 @@ _NOTES = (
 @click.command(cls=Paid)
 @click.argument("config", type=flags.PATH, help="a tournament file; one entrant is enough")
 @flags.out
-@click.option("--positions", metavar="N", type=flags.COUNT, default=200)
+@click.option("--positions", metavar="N", type=flags.COUNT, default=200, help="how many to ask")
 @click.option(
     "--from", "from_dir", metavar="DIR", type=flags.PATH, help="a results folder; default: seeded bots' games"
 )

@@ -14,7 +14,7 @@ KINDS = ("tournament", "models", "questions")
 
 
 @click.command()
-@click.argument("file", type=flags.PATH, default="duskfall.yaml", help="default: duskfall.yaml")
+@click.argument("file", type=flags.PATH, default="duskfall.yaml", help="where to write; default: duskfall.yaml")
 def init(file: Path) -> None:
     """Write a commented starter config."""
     starter = Path(__file__).with_name("starter.yaml").read_text(encoding="utf-8")

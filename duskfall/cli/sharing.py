@@ -46,7 +46,7 @@ def site(
 
 @click.command()
 @flags.dirs
-@click.option("--format", type=flags.one_of("sft", "preference", "scout"), required=True)
+@click.option("--format", type=flags.one_of("sft", "preference", "scout"), required=True, help="what to write")
 @click.option("--out", metavar="FILE", type=flags.PATH, required=True, help=".jsonl or .jsonl.gz; for scout, .parquet")
 def export(dirs: Sequence[Path], format: str, out: Path) -> None:
     """Write training data, or transcripts for Inspect Scout.

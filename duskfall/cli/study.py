@@ -23,7 +23,7 @@ def import_games(path: Path, out: Path) -> None:
 
 @click.command()
 @flags.dir
-@click.argument("labeller", default="built-in", help="default: built-in")
+@click.argument("labeller", default="built-in", help="whose labels; default: built-in")
 @click.argument("other", required=False, help="print the agreement with this labeller instead")
 @flags.format
 def score_labels(dir: Path, labeller: str, other: str | None, format: str) -> None:
