@@ -119,6 +119,8 @@ def _compose(text: str, blanks: str) -> Node | str:
 
         def peek(self, index: int = 0) -> str:
             character: str = self.buffer[self.pointer + index]
+            if character == "?" and self.flow_level:
+                return "q"  # In YAML it is as good as a letter in `{ask: Is it so?}`, where PyYAML would stop at it.
             return " " if character in blanks else character
 
         def compose_node(self, parent: Node | None, index: Any) -> Node:
