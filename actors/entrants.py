@@ -224,7 +224,8 @@ class Entrant(Settings):
     @field_validator("name")
     @classmethod
     def _name_is_one_line(cls, name: str) -> str:
-        if not name.strip() or not name.isprintable():
+        seen = name.replace("\u200c", "").replace("\u200d", "")  # These joiners spell some words and emoji.
+        if not seen.strip() or not seen.isprintable():
             raise ValueError("write the name as one line of visible text")
         return name.strip()
 

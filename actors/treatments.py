@@ -5,12 +5,11 @@ from typing import Any, Self
 
 from pydantic import Field, model_serializer, model_validator
 
-from duskfall.decoding import decode
+from duskfall.decoding import text_of
 from duskfall.engine import Settings
 
 MOST_CHARACTERS = 20_000
 """The limit on one team's instructions."""
-_MOST_BYTES = 1_000_000
 
 
 class _Sparse(Settings):
@@ -78,11 +77,7 @@ def load_text(given: str | TextFile, folder: Path) -> str:
 
 def _contents(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            data = file.read(_MOST_BYTES + 1)
-        if len(data) > _MOST_BYTES:
-            raise ValueError(f"It is over the limit of {MOST_CHARACTERS:,} characters. Shorten it.")
-        return decode(data)
+        return text_of(path)
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror}. The path starts from the config's folder") from None
     except ValueError as error:

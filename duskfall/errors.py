@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from unicodedata import normalize
 
 
 class DuskfallError(Exception):
@@ -23,8 +24,9 @@ class Paused(DuskfallError):
 
 
 def named(wanted: str, names: Collection[str]) -> str | None:
-    """The name that is `wanted`, or else the only one that is so in another letter case."""
-    alike = [name for name in names if name.casefold() == wanted.strip().casefold()]
+    """The name that is `wanted`, or else the only one that is so in another letter case, or from another keyboard."""
+    folded = normalize("NFKC", wanted).strip().casefold()
+    alike = [name for name in names if normalize("NFKC", name).casefold() == folded]
     return wanted if wanted in names else alike[0] if len(alike) == 1 else None
 
 

@@ -17,7 +17,7 @@ import duckdb
 from duskfall.analysis.linking import linked
 from duskfall.analysis.store.catalogue import named_statements, packaged_sql
 from duskfall.analysis.store.folders import Parts
-from duskfall.errors import InputError, suggest
+from duskfall.errors import InputError, named, suggest
 from duskfall.identity import comparable
 
 ALIASES = "aliases.yaml"
@@ -105,19 +105,19 @@ def _aliases(found: Sequence[Parts], entrants: Sequence[Key]) -> dict[Key, str]:
 
 
 def _read_aliases(file: Path, names: Sequence[str]) -> dict[str, str]:
-    import yaml  # here, as few folders have such a file
+    from duskfall.yaml_file import document, line_of, scalar_text  # here, as few folders have such a file
 
-    form = "Write a line `NAME: ALIAS` for each entrant."
-    try:
-        given = yaml.load(file.read_bytes(), yaml.BaseLoader) or {}
-    except (OSError, yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"Cannot read {file}: {' '.join(str(error).split())}. {form}") from None
-    if not isinstance(given, dict) or not all(isinstance(alias, str) and alias for alias in given.values()):
-        raise InputError(f"{file} is not a list of aliases. {form}")
+    given: dict[str, str] = {}
+    for pair in document(file).value:
+        place = f"{file}, line {line_of(pair[0])}"
+        written, alias = (scalar_text(node)[0].strip() if node.id == "scalar" else "" for node in pair)
+        if not (written and alias):
+            raise InputError(f"{place}: write `NAME: ALIAS`, with an entrant's name and what to call it.")
+        if not (name := named(written, names)):
+            raise InputError(f"{place}: this folder has no entrant '{written}'. {suggest(written, names)}")
+        if given.setdefault(name, alias) != alias:
+            raise InputError(f"{place}: '{name}' already has the alias '{given[name]}'. Keep one.")
     shown = [given.get(name, name) for name in names]
-    for name, alias in given.items():
-        if name not in names:
-            raise InputError(f"{file}: this folder has no entrant '{name}'. {suggest(name, names)}")
-        if shown.count(alias) > 1:
-            raise InputError(f"{file}: two of this folder's entrants would both be '{alias}'. Choose another alias.")
+    if twice := next((alias for alias in shown if shown.count(alias) > 1), None):
+        raise InputError(f"{file}: two of this folder's entrants would both be '{twice}'. Choose another alias.")
     return given

@@ -5,19 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from duskfall.decoding import decode
-
-MOST_BYTES, MOST_DEPTH = 1_000_000, 30
-"""The limits on any file of settings."""
-TOO_DEEP = f"It is nested more than {MOST_DEPTH} levels deep. Flatten it."
-
-
-def text_of(path: Path) -> str:
-    """Raises OSError, or ValueError with a fix."""
-    with path.open("rb") as file:
-        if len(data := file.read(MOST_BYTES + 1)) > MOST_BYTES:
-            raise ValueError("It is larger than the limit of 1 MB. Check that this is the right file.")
-    return decode(data)
+from duskfall.decoding import text_of
+from duskfall.yaml_file import MOST_DEPTH, TOO_DEEP
 
 
 def find(name: str, folder: Path) -> Path | None:

@@ -13,36 +13,33 @@ from decimal import Decimal
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
+from unicodedata import normalize
 
-import yaml
 from pydantic import BaseModel, ValidationError
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from duskfall.config.named_files import MOST_DEPTH, TOO_DEEP, read_json, text_of
+from duskfall.config.named_files import read_json
 from duskfall.errors import InputError, suggest
 from duskfall.written_secrets import looks_secret
+from duskfall.yaml_file import HIDDEN, MOST_DEPTH, TOO_DEEP, document, is_blank, line_of, scalar_text
 
 M = TypeVar("M", bound=BaseModel)
 Schema = Mapping[str, Any]
 KeyPath = tuple[Any, ...]
 
 _MOST_VALUES, _MOST_PROBLEMS = 20_000, 12
-_ODD_SPACES = "\xa0\u2002\u2003\u2007\u2009\u202f\u3000"
-_TIDY = str.maketrans(_ODD_SPACES, " " * len(_ODD_SPACES), "\u200b\u2060")
-_CURLY_QUOTED = re.compile("[\u201c\u201e].*[\u201c\u201d]|\u2018.*\u2019")
-_INDENT = re.compile(r"^[ \t]*(?:-[ \t]+)*", re.MULTILINE)
 _NUMBER = re.compile(r"[-+]?(\d+(_\d+)*(\.\d*)?|\.\d+)(e[-+]?\d{1,2})?", re.ASCII)
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_HIDDEN = "(not shown)"
 _TOO_MANY = f"It holds more than {_MOST_VALUES:,} values, counting what aliases repeat. Shorten it."
 _NO_COMMAS = "Write a number without commas, and its decimals after a point: 1000, 0.25. Put text in quotes."
-_SYNTAX = "Line it up with spaces, close quotes and brackets, drop any ``` lines, and put 'quotes' round symbols."
 
 
 def load(path: Path, model: type[M] | Callable[[Mapping[str, Any]], type[M]]) -> M:
     """The file as a `model`. A callable picks the model from the top-level data, whose keys are lowercased."""
     path = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises on "~nobody")
-    return validate(_parse(path), model, str(path), path.parent)
+    if not (root := document(path)).value:
+        raise InputError(f"{path}: It is empty, or holds no settings. Write 'key: value' lines.")
+    return validate(root, model, str(path), path.parent)
 
 
 def validate(
@@ -82,69 +79,12 @@ def spelling(word: object, valid: Iterable[str]) -> str | None:
 
 
 def _fold(word: object) -> str:
-    return re.sub(r"[\s_\u2010-\u2015-]", "", str(word)).casefold()
+    return re.sub(r"[\s_\u2010-\u2015-]", "", normalize("NFKC", str(word))).casefold()
 
 
 @cache
 def _schema_of(model: type[BaseModel]) -> Schema:
     return model.model_json_schema()
-
-
-def _parse(path: Path) -> Node:
-    """The file's one YAML document. Tabs may indent it if their width cannot change its meaning."""
-    try:
-        text = text_of(path)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Give the path of a YAML file that you can read.") from None
-    except ValueError as error:
-        fault = f": {error}"
-    else:
-        if isinstance(found := _compose(text, _ODD_SPACES), Node):
-            return found
-        fault, readings = found, {}
-        for width in (2, 4, 8) if "\t" in text else ():
-            spaced = _INDENT.sub(lambda indent: indent[0].expandtabs(width), text)  # noqa: B023
-            if isinstance(found := _compose(spaced, _ODD_SPACES + "\t"), Node):
-                readings[repr(found)] = found
-        if len(readings) == 1:
-            return readings.popitem()[1]
-    raise InputError(f"{path}{fault}")
-
-
-def _compose(text: str, blanks: str) -> Node | str:
-    """The document, or what to say after the file's name. Outside quotes, `blanks` are taken for spaces."""
-
-    class Loader(yaml.BaseLoader):
-        DEFAULT_SCALAR_TAG = DEFAULT_SEQUENCE_TAG = DEFAULT_MAPPING_TAG = ""  # type: ignore[misc]
-
-        def peek(self, index: int = 0) -> str:
-            character: str = self.buffer[self.pointer + index]
-            if character == "?" and self.flow_level:
-                return "q"  # In YAML it is as good as a letter in `{ask: Is it so?}`, where PyYAML would stop at it.
-            return " " if character in blanks else character
-
-        def compose_node(self, parent: Node | None, index: Any) -> Node:
-            if not isinstance(event := self.peek_event(), yaml.AliasEvent):  # type: ignore[no-untyped-call]
-                self.anchors.pop(event.anchor, None)  # YAML lets an anchor be defined again, and PyYAML does not.
-            return super().compose_node(parent, index)
-
-    try:
-        documents = [node for node in yaml.compose_all(text, Loader) if node.value != ""]
-    except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark if "block" in (error.context or "block") else error.context_mark or error.problem_mark
-        problem = re.sub(r"'[^'<]{4,}'$", _HIDDEN, str(error.problem))
-        return f", line {mark.line + 1 if mark else 1}: This is not valid YAML: {problem}. {_SYNTAX}"
-    except yaml.YAMLError:
-        return ": It holds binary data. Save it as UTF-8 text."
-    except RecursionError:
-        return f": {TOO_DEEP}"
-    except (ValueError, OverflowError):
-        return f": This is not valid YAML: an escape stands for no character. {_SYNTAX}"
-    if documents[1:]:
-        return f", line {_line(documents[1])}: A second document starts here. Remove the '---' above it."
-    if not documents or not isinstance(documents[0], MappingNode):
-        return ": It is empty, or holds no settings. Write 'key: value' lines, with a space after each colon."
-    return documents[0]
 
 
 class _Reading:
@@ -178,10 +118,10 @@ class _Reading:
             return self._block(node, _form(forms, "object"), path, depth + 1)
         if isinstance(node, SequenceNode):
             each, items = self._forms(_form(forms, "array").get("items")), enumerate(map(_node, node.value))
-            return [self._read(item, each, (*path, index), _line(item), depth + 1) for index, item in items]
-        if _is_blank(node) and (kinds := {form.get("type") for form in forms}) in ({"object"}, {"array"}):
+            return [self._read(item, each, (*path, index), line_of(item), depth + 1) for index, item in items]
+        if is_blank(node) and (kinds := {form.get("type") for form in forms}) in ({"object"}, {"array"}):
             return {} if "object" in kinds else []
-        text, bare = _text(node)
+        text, bare = scalar_text(node)
         self._texts.append((path, text))
         try:
             return _scalar(text, bare, forms)
@@ -195,24 +135,24 @@ class _Reading:
             if not isinstance(name, ScalarNode):
                 self.problems[path] = "A key must be plain text. Put quotes round text in brackets."
                 continue
-            key, bare = _text(name)
+            key, bare = scalar_text(name)
             if bare and key == "<<":
                 merges += node.value if isinstance(node, SequenceNode) else [node]
                 continue
             self._texts.append(((), key))
             key = spelling(key, self._keys[path]) or key
             allowed = self._forms(fields.get(key, form.get("additionalProperties")))
-            data[key] = self._read(node, allowed, (*path, key), _line(name), depth)
+            data[key] = self._read(node, allowed, (*path, key), line_of(name), depth)
             if key in seen:
-                self._lines[*path, key], self.problems[*path, key] = _line(name), "This key is given twice. Keep one."
-            elif block.flow_style and seen and _is_blank(node) and not node.value and re.fullmatch(r"[\d.]+", key):
+                self._lines[*path, key], self.problems[*path, key] = line_of(name), "This key is given twice. Keep one."
+            elif block.flow_style and seen and is_blank(node) and not node.value and re.fullmatch(r"[\d.]+", key):
                 self.problems[*path, key] = _NO_COMMAS  # YAML reads `{cost: 0,25}` as `cost: 0` and a key `25`.
-            elif _is_blank(node) and data[key] in ({}, []) and key in fields.keys() - form.get("required", ()):
+            elif is_blank(node) and data[key] in ({}, []) and key in fields.keys() - form.get("required", ()):
                 del data[key]
             seen.add(key)
         for source in merges:
             if isinstance(source, MappingNode):
-                merged = self._read(source, [form], path, _line(source), depth)
+                merged = self._read(source, [form], path, line_of(source), depth)
                 data |= {key: value for key, value in merged.items() if key not in seen and key not in data}
             else:
                 self.problems[path] = "'<<' merges blocks of settings. Write it as '<<: *anchor'."
@@ -253,7 +193,7 @@ class _Reading:
         for path in sorted(self.problems, key=self._lines.__getitem__)[:_MOST_PROBLEMS]:
             message = self.problems[path]
             for secret in reversed(secrets):
-                message = message.replace(secret, _HIDDEN).replace(secret.lower(), _HIDDEN)
+                message = message.replace(secret, HIDDEN).replace(secret.lower(), HIDDEN)
             shown.append(f"{self._place(self._lines[path], path)}: {message}")
         if more := len(self.problems) - len(shown):
             shown.append(f"... and {more} more.")
@@ -264,7 +204,7 @@ class _Reading:
         dotted = ""
         for part in path:
             plain = re.fullmatch(r"[\w .,/+$%'-]{1,30}", str(part)) and not _is_secret((), part)
-            dotted += f"[{part}]" if isinstance(part, int) else f".{part if plain else _HIDDEN}"
+            dotted += f"[{part}]" if isinstance(part, int) else f".{part if plain else HIDDEN}"
         return ", ".join(filter(None, [self._source, f"line {line}" if line else "", dotted.removeprefix(".")]))
 
 
@@ -280,24 +220,6 @@ def _node(value: object) -> Node:
     if isinstance(value, Mapping):
         return MappingNode("", list(value.items()))
     return SequenceNode("", value) if isinstance(value, list | tuple) else ScalarNode("", value, style='"')
-
-
-def _line(node: Node) -> int:
-    return node.start_mark.line + 1 if node.start_mark else 0
-
-
-def _text(node: Any) -> tuple[Any, bool]:
-    """A scalar as it was meant, and whether it is bare, and so may stand for a number, a switch or null."""
-    if not node.start_mark:
-        return node.value, False
-    if node.style or node.tag:  # JSON writes an emoji as two escapes, which PyYAML leaves apart.
-        return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), False
-    text = node.value.translate(_TIDY).strip()
-    return (text[1:-1], False) if _CURLY_QUOTED.fullmatch(text) else (text, True)
-
-
-def _is_blank(node: Node) -> bool:
-    return isinstance(node, ScalarNode) and (node.value is None or (not node.style and node.value in ("", "~", "null")))
 
 
 def _form(forms: list[Schema], kind: str) -> Schema:

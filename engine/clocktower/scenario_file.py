@@ -27,7 +27,7 @@ from duskfall.engine.clocktower.table import DEMON
 from duskfall.engine.decisions import Choice
 from duskfall.engine.game import Settings
 from duskfall.engine.wording import listed
-from duskfall.errors import suggest
+from duskfall.errors import named, suggest
 
 FEWEST_SEATS = 3
 LONGEST_NAME = 40
@@ -166,7 +166,7 @@ class _Scenario(Settings):
 
     def seat(self, written: str) -> str:
         """A name as `seats` spells it. Anything else is left as it is."""
-        return next((name for name in self.seats if name.casefold() == written.casefold()), written)
+        return named(written, self.seats) or written
 
     def roles(self) -> dict[str, str]:
         return {name: role.partition("/")[0] for name, role in self.seats.items()}

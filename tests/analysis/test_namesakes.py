@@ -47,8 +47,8 @@ def test_they_are_pooled_only_if_one_provider_or_address_served_them(tmp_path, o
 @pytest.mark.system
 def test_an_alias_joins_them_and_a_folders_anchor_follows(tmp_path):
     folders = [lab(tmp_path / name, name, anchor="alpha=0").save() for name in "abc"]
-    for folder in folders[:2]:
-        (folder / "aliases.yaml").write_text("alpha: llama")
+    for folder, text in zip(folders, ("alpha: llama", "Alpha:\xa0\u201cllama\u201d\r\n", "# None yet."), strict=True):
+        (folder / "aliases.yaml").write_text(text, encoding="utf-8")
     assert seated(folders) == [("alpha", 1), ("llama", 2)]
     assert rows(folders[:2], "SELECT anchor FROM fitted_pools") == [("llama",)]
 
@@ -58,7 +58,9 @@ def test_an_alias_joins_them_and_a_folders_anchor_follows(tmp_path):
     [
         ("alpah: x", "Did you mean 'alpha'"),
         ("alpha: beta", "both be 'beta'"),
-        ("- a", "NAME: ALIAS"),
+        ("- a", "'key: value' lines"),
+        ("alpha:", "line 1: write `NAME: ALIAS`"),
+        ("alpha: x\nalpha: y", "line 2: 'alpha' already has the alias 'x'"),
         ("a: [", "line 1"),
     ],
 )

@@ -90,3 +90,8 @@ def test_a_pairs_matches_depend_on_no_other_entrant_nor_on_the_order_of_the_list
     after = list(round_robin(read(tmp_path, more)))
     assert before < set(after)
     assert len({match.seed for match in after}) == 3 * 12
+
+
+def test_a_name_may_hold_an_emoji_of_several_parts():
+    entrants = [{"name": (name := "Ann \U0001f469\u200d\U0001f52c"), "bot": "random"}, {"name": "b", "bot": "naive"}]
+    assert load_config({"entrants": entrants}).entrants[0].name == name

@@ -199,6 +199,14 @@ def test_free_form_text_keeps_its_keys_and_values(read):
     assert read("headers: {X-Title: no, x_title: 010}").headers == {"X-Title": "no", "x_title": "010"}
 
 
+def test_a_question_mark_in_brackets_is_text(read):
+    assert read("headers: {a: Is it so?, b: Est-ce ainsi ?}").headers == {"a": "Is it so?", "b": "Est-ce ainsi ?"}
+
+
+def test_a_key_may_be_typed_in_wide_letters(read):
+    assert read("\uff4a\uff55\uff44\uff47\uff45: Ann").judge == "Ann"
+
+
 def test_an_anchor_may_be_defined_again(read):
     assert read("headers: {a: &x one, b: &x two, c: *x}").headers["c"] == "two"
 

@@ -35,7 +35,7 @@ def written(tmp_path, text, encoding="utf-8"):
     [
         (POSITION, "utf-8"),
         (POSITION.replace("\n", "  \r\n"), "utf-8-sig"),
-        (POSITION.replace("fortuneteller", "Fortune Teller").replace("me: Ada", "me: ADA"), "utf-8"),
+        (POSITION.replace("fortuneteller", "Fortune Teller").replace("me: Ada", "me: \uff21DA"), "utf-8"),
         (POSITION.replace("false", "No").replace("value: 0", "value: '0'"), "utf-8"),
     ],
     ids=["clean", "windows", "letter case", "words"],

@@ -183,7 +183,7 @@ def test_speech_may_span_lines_and_hold_any_number_of_commas(tmp_path):
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MOST_BYTES", 100)
+    monkeypatch.setattr(files, "MOST_MB", 0.0001)
     with pytest.raises(duskfall.InputError, match="larger than the limit"):
         find(tables(tmp_path))
 

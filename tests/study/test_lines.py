@@ -142,3 +142,13 @@ def test_the_converter_keeps_secrets_and_skips_a_broken_log(tmp_path, capsys):
         ("No team wins.", True),
     ]
     assert game.rows["games"][0]["reason"] == "unfinished"
+
+
+@pytest.mark.parametrize("name", ["games.jsonl", "games.json"])
+@pytest.mark.parametrize("whole", [GAME, [GAME], [GAME | {"winner": " evil "}]], ids=["alone", "listed", "padded"])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_game_is_the_same_spread_out_or_in_a_list(tmp_path, name, whole, indent):
+    [meant] = find(write(tmp_path / "meant", {"games.jsonl": GAME})).games
+    folder = write(tmp_path / "in", {name: json.dumps(whole, indent=indent), "package.json": {"name": "other"}})
+    for found in (find(folder), find(folder / name)):
+        assert ([game.rows for game in found.games], found.notes) == ([meant.rows], [])

@@ -47,6 +47,20 @@ def test_a_table_is_known_by_its_rows_however_it_is_saved(tmp_path):
     assert len(a) == 5 and a == b and not a & c
 
 
+@pytest.mark.parametrize("gap", ["NA", "n/a", "NaN", "#N/A", "#REF!", "-"])
+def test_a_missing_value_is_no_match_and_no_entrant(tmp_path, gap):
+    table = f"good,evil,winner,match\na,b,a,{gap}\nb,a,a,{gap}\na,b,b,1\nb,a,b,1.0\n{gap},a,a,2\n"
+    found = find(write(tmp_path, {"t.csv": table}))
+    lone, other, first, second = (game.rows["games"][0].get("match_id") for game in found.games)
+    assert first == second and len({lone, other, first}) == 3
+    assert "line 6: `good` names no entrant" in found.notes[0]
+
+
+def test_two_columns_of_winners_are_refused(tmp_path):
+    with pytest.raises(duskfall.InputError, match="line 1: two columns are named `winner`"):
+        find(write(tmp_path, {"t.csv": "good,evil,winner,Winner\na,b,a,b\n"}))
+
+
 @pytest.mark.system
 def test_intervals_from_lone_games_hold_the_truth():
     dice, truth, held = np.random.default_rng(0), np.array([-150, -50, 0, 200]), []

@@ -3,19 +3,18 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from duskfall.analysis.study.importers.files import parsed, read_text
+from duskfall.analysis.study.importers.files import FOLDED, parsed, read_text
 from duskfall.errors import InputError
 
 T = TypeVar("T")
 
-_FOLDED = BeforeValidator(lambda value: value.strip().casefold() if isinstance(value, str) else value)
 _Name = Annotated[str, AfterValidator(str.strip)]
 
 
 class Player(BaseModel):
-    role: Annotated[Literal["werewolf", "seer", "doctor", "villager"], _FOLDED]
+    role: Annotated[Literal["werewolf", "seer", "doctor", "villager"], FOLDED]
     model: _Name | None = None
 
 
@@ -41,7 +40,7 @@ class Round(BaseModel):
 class Session(BaseModel):
     players: dict[_Name, Player] = Field(min_length=3, max_length=100)
     rounds: list[Round] = Field(max_length=1000)
-    winner: Annotated[Literal["villagers", "werewolves", ""] | None, _FOLDED] = None
+    winner: Annotated[Literal["villagers", "werewolves", ""] | None, FOLDED] = None
 
     @model_validator(mode="after")
     def _names_are_players(self) -> Self:

@@ -11,17 +11,20 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
 from duskfall.analysis.study.labelling.strategies import STRATEGIES
-from duskfall.decoding import decode
+from duskfall.decoding import text_of
+from duskfall.engine.speech import visible
 from duskfall.errors import InputError, suggest
 
 T = TypeVar("T")
 
-MOST_BYTES = 200_000_000
+MOST_MB = 200
+FOLDED = BeforeValidator(lambda word: visible(word).casefold() if isinstance(word, str) else word)
 _TITLE_ROWS = 20
 _HEAD_BYTES = 2**16
+_NO_VALUE = re.compile(r"-?|n/?a|<na>|nan|null|#(n/a|[a-z/0]+[!?])", re.IGNORECASE)
 _SPELLINGS = {name.casefold(): name for name in STRATEGIES} | {"call to action": "Call for Action"}
 
 
@@ -30,6 +33,10 @@ class CsvRow(NamedTuple):
 
     place: str
     cells: dict[str, str]
+
+    def is_missing(self, column: str) -> bool:
+        """Whether the cell is blank, or is what R, pandas or a spreadsheet writes for a value that it lacks."""
+        return bool(_NO_VALUE.fullmatch(self.cells.get(column, "")))
 
     def required(self, column: str) -> str:
         if not (value := self.cells[column]):
@@ -51,15 +58,12 @@ class CsvRow(NamedTuple):
 
 
 def read_text(path: Path) -> str:
-    if len(data := _read(path, MOST_BYTES + 1)) > MOST_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MOST_BYTES // 10**6} MB. Split it, or move it away.")
     try:
-        text = decode(data)
+        return text_of(path, MOST_MB)
+    except OSError as error:
+        raise _unreadable(path, error) from None
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
-    if "\0" in text:
-        raise InputError(f"{path} holds binary data. Save it as UTF-8 text.")
-    return text
 
 
 def parsed(text: str, kind: type[T]) -> T:
@@ -81,7 +85,11 @@ def parsed(text: str, kind: type[T]) -> T:
 
 def has_columns(path: Path, columns: Collection[str]) -> bool:
     """Looks only at ASCII letters, so that a table with a damaged encoding is refused by name and not skipped."""
-    head = _read(path, _HEAD_BYTES).replace(b"\0", b"").decode("ascii", "replace")
+    try:
+        with path.open("rb") as file:
+            head = file.read(_HEAD_BYTES).replace(b"\0", b"").decode("ascii", "replace")
+    except OSError as error:
+        raise _unreadable(path, error) from None
     return _header(head, columns) is not None
 
 
@@ -90,6 +98,8 @@ def read_table(path: Path, columns: Collection[str], notes: list[str], key: str 
     if (header := _header(read_text(path), columns)) is None:
         raise InputError(f"{path} needs a header row with the columns {', '.join(columns)}.")
     names, reader = header
+    if twice := next((name for name in columns if names.count(name) > 1), None):
+        raise InputError(f"{path}, line {reader.line_num}: two columns are named `{twice}`. Rename or remove one.")
     delimiter = reader.dialect.delimiter
     records: list[CsvRow] = []
     try:
@@ -139,9 +149,5 @@ def _name(cell: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", cell.casefold()))
 
 
-def _read(path: Path, size: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(size)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
+def _unreadable(path: Path, error: OSError) -> InputError:
+    return InputError(f"Cannot read {path}: {error.strerror}. Check its path and permissions.")

@@ -104,7 +104,7 @@ def _game(key: str, seats: Sequence[CsvRow], speech: Sequence[CsvRow], found: Co
     game.phase = "vote"
     for name, seat in zip(roles, seats, strict=True):
         target = _player(seat.cells["voted_for"])
-        if target not in roles and target not in ("", "None", "Na", "N/A", "Nan", "Null"):
+        if target not in (*roles, "None") and not seat.is_missing("voted_for"):
             raise InputError(f"{seat.place}: nobody called '{target[:40]}' has a seat. Use one of: {', '.join(roles)}.")
         votes[name] = chosen = target if target in roles else None
         found["abstained"] += chosen is None

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from duskfall.errors import InputError
 
 MOST_FILES = 100_000
 _BATCH_GAMES = 100
+_ARENA_FILES = ("game_complete.json", "game_partial.json", "game_logs.json")
 _TABLES = {
     "seats": (humans.SEAT_COLUMNS, "allrounds"),
     "speech": (humans.SPEECH_COLUMNS, "alltext"),
@@ -39,8 +41,9 @@ def find(path: Path) -> Found:
         named = {file.name.casefold(): file for file in files}
         wanted = files if path.is_dir() else [path]
         record = named.get("game_complete.json") or named.get("game_partial.json")
+        games = [file for file in wanted if _holds_games(file)]
         if path.is_file() and path.suffix.casefold() == ".json" and path.name.casefold() != "game_logs.json":
-            record = path
+            record = None if games else path
             _refuse_lai_json(path)
         if record and any(file.suffix.casefold() == ".json" for file in wanted):
             found.games.append(arena.read_session(record, named.get("game_logs.json"), found.notes))
@@ -48,15 +51,14 @@ def find(path: Path) -> Found:
                 found.notes.append(f"{partial}: skipped in favour of {record.name}.")
         elif (logs := named.get("game_logs.json")) in wanted:
             found.notes.append(f"{logs}: skipped, as there is no game_complete.json or game_partial.json beside it.")
-        games = [file for file in wanted if file.suffix.casefold() in lines.SUFFIXES]
         found.games.extend(game for file in games for game in lines.read_lines(file, found.notes))
         _read_tables([file for file in files if _is_table(file) or (file == path and not games)], wanted, found)
     if not (found.games or found.label_tables):
         raise InputError(
             "\n".join(found.notes[:5])
             + "\n" * bool(found.notes)
-            + f"{path} holds nothing to import. Give games as JSON Lines, a table with the columns good, evil and "
-            "winner, a clone of the study's repository, its tables allrounds.csv "
+            + f"{path} holds nothing to import. Give games as JSON or JSON Lines, a table with the columns good, "
+            "evil and winner, a clone of the study's repository, its tables allrounds.csv "
             f"({', '.join(humans.SEAT_COLUMNS)}) and alltext.csv ({', '.join(humans.SPEECH_COLUMNS)}), or a "
             "folder with Werewolf Arena's game_complete.json."
         )
@@ -132,6 +134,14 @@ def _refuse_lai_json(file: Path) -> None:
 
 def _rows(games: Sequence[Chronicle], table: str) -> list[Row]:
     return [row for game in games for row in game.rows[table]]
+
+
+def _holds_games(file: Path) -> bool:
+    """A `.json` file may be anything, so it is known by its keys."""
+    if file.suffix.casefold() == ".json" and file.name.casefold() not in _ARENA_FILES:
+        with suppress(InputError):
+            return lines.holds_games(read_text(file))
+    return file.suffix.casefold() in lines.SUFFIXES
 
 
 def _is_table(file: Path) -> bool:

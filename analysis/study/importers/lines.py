@@ -20,27 +20,41 @@ SOURCE = "imported"
 SUFFIXES = (".jsonl", ".ndjson")
 
 
+def holds_games(text: str) -> bool:
+    return '"seats"' in text and '"events"' in text
+
+
 def read_lines(path: Path, notes: list[str]) -> list[Chronicle]:
     """Whatever cannot be read is named in `notes`, and skipped."""
     try:
-        lines = read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        text = read_text(path)
     except InputError as error:
         notes.append(f"Skipped {error}")
         return []
-    if not any('"seats"' in line and '"events"' in line for line in lines):
+    if not (written := _written_games(text)):
         notes.append(f"{path}: skipped, as no line is a whole game, with `seats` and `events`. See docs/import.md.")
-        return []
     records, roles = [], defaultdict[str, set[str]](set)
-    for number, line in enumerate(lines, 1):
+    for place, game in written.items():
         try:
-            records += [parsed(line, GameLine)] if line.strip() else []
+            records.append(parsed(game, GameLine))
         except ValueError as error:
-            problem = str(error).removeprefix("line 1, ")
-            notes.append(f"Skipped {path}, line {number}{_its_id(line)}: {problem}. See docs/import.md.")
+            problem = str(error).removeprefix("line 1, " * ("\n" not in game))
+            notes.append(f"Skipped {path}, {place}{_its_id(game)}: {problem}. See docs/import.md.")
     for record in records:
         held = (getattr(each, key, None) for each in (*record.seats, *record.events) for key in ("role", "told"))
         roles[record.game].update(record.roles, filter(None, held), _our_roles(record.game))
     return [_game(record, roles[record.game]) for record in records]
+
+
+def _written_games(text: str) -> dict[str, str]:
+    """Each game's JSON, by its place. The file is a game to a line, or else one game or a list, laid out in any way."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(whole := json.loads(text, strict=False), list) and holds_games(text):
+            return {f"game {number}": json.dumps(game) for number, game in enumerate(whole, 1)}
+    lines = {f"line {number}": line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    if any(map(holds_games, lines.values())):
+        return lines
+    return {"read as one game": text} if holds_games(text) else {}
 
 
 def _its_id(line: str) -> str:

@@ -3,8 +3,9 @@
 import re
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from duskfall.analysis.study.importers.files import FOLDED
 from duskfall.engine.speech import visible
 
 _VIEWS = ("public", "storyteller")
@@ -31,9 +32,7 @@ _Label = Annotated[str, Field(max_length=200), AfterValidator(visible), AfterVal
 _Name = Annotated[_Label, AfterValidator(_plain)]
 _Role = Annotated[_Label, AfterValidator(role_id), AfterValidator(_filled)]
 _Text = Annotated[str, Field(max_length=50_000)]
-_Team = Annotated[
-    Literal["good", "evil"] | None, BeforeValidator(lambda team: team.casefold() if isinstance(team, str) else team)
-]
+_Team = Annotated[Literal["good", "evil"] | None, FOLDED]
 _Audience = Literal["all"] | list[_Name]
 
 

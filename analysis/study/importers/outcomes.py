@@ -1,6 +1,7 @@
 """A table of outcomes: who played good, who played evil, and who won. It is rated as a protocol of its own."""
 
 import json
+import re
 from collections import Counter
 from hashlib import sha256
 from pathlib import Path
@@ -21,6 +22,8 @@ _MATCH = ("match", "match_id")
 def read_outcomes(path: Path, notes: list[str]) -> list[Chronicle]:
     """The rows alone name the protocol, so a table is the same however it is sorted, named or saved."""
     rows = read_table(path, COLUMNS, notes, key="good")
+    for row in rows:  # pandas writes 1 as 1.0 in a column that has gaps.
+        row.cells.update({c: re.sub(r"^(\d+)\.0$", r"\1", cell) for c, cell in row.cells.items() if c not in COLUMNS})
     cells = sorted({(column, visible(cell)) for row in rows for column, cell in row.cells.items()}, reverse=True)
     spelt = {_key(column, cell): cell for column, cell in cells}
     outcomes = []
@@ -42,7 +45,7 @@ def read_outcomes(path: Path, notes: list[str]) -> list[Chronicle]:
         game.end(winner, "recorded", f"{(winner or 'nobody').title()} wins.")
         stored = game.rows["games"][0]
         stored.update(protocol=protocol, match_index=len(games), players=None, days=None)
-        stored["design"] = json.dumps({"setup": setup})
+        stored["design"] = json.dumps({"setup": setup}, sort_keys=True)
         if match:
             deal = json.dumps([protocol, match, sorted([good, evil]), seen[match, good, evil]])
             stored["match_id"] = "table-" + sha256(deal.encode()).hexdigest()[:16]
@@ -60,6 +63,8 @@ def _key(column: str, cell: str) -> tuple[str, str]:
 def _outcome(
     row: CsvRow, spelt: dict[tuple[str, str], str]
 ) -> tuple[str, tuple[str, str, str | None, str, dict[str, str]]]:
+    for team in filter(row.is_missing, _TEAMS):
+        raise InputError(f"{row.place}: `{team}` names no entrant. Fill it in, or remove the row.")
     good, evil, said = (visible(row.required(column)).casefold() for column in COLUMNS)
     meant = {team for team, name in zip(_TEAMS, (good, evil), strict=True) if said in (team, name)}
     if len(meant) > 1:
@@ -67,6 +72,6 @@ def _outcome(
     if not meant and said not in _DRAWS:
         raise InputError(f"{row.place}: '{said[:40]}' did not play. Write good, evil, draw or an entrant of that row.")
     cells = {column: spelt[_key(column, cell)] for column, cell in row.cells.items()}
-    match = next(filter(None, map(cells.get, _MATCH)), "")
+    match = next((cells[column] for column in _MATCH if not row.is_missing(column)), "")
     setup = {name: cell for name, cell in cells.items() if name and cell and name not in (*COLUMNS, *_MATCH)}
     return row.place.rpartition("/")[2], (cells["good"], cells["evil"], next(iter(meant), None), match, setup)

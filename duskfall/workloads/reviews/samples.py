@@ -29,7 +29,6 @@ _SPELLINGS = {
     **dict.fromkeys(("y", "t", "true", "1", "ja", "oui", "si", "sí", "wahr", "vrai", "verdadero"), "yes"),
     **dict.fromkeys(("n", "f", "false", "0", "nein", "non", "falsch", "faux", "falso"), "no"),
 }
-_NO_LABEL = ("", "?", "-", "n/a", "na", "#n/a")
 _ITEMS = "SELECT DISTINCT game_id, item FROM {} WHERE question = ? AND wording = ?"
 _LABELS = "SELECT game_id, item, label FROM person_labels WHERE question = ? AND wording = ? AND label IS NOT NULL"
 
@@ -128,9 +127,8 @@ def read_labels(folder: Path, questions: ConfigSource, sheet: Path) -> list[str]
     by_spelling, blanks = {(key[0], key[1].casefold(), key[2]): key for key in items}, 0
     for row in rows:
         name = named(given := row.cells["question"].removeprefix("'"), asked)
-        if row.cells["label"].casefold() in _NO_LABEL and not (
-            name and named(row.cells["label"], asked[name].options())
-        ):
+        is_blank = row.is_missing("label") or row.cells["label"] == "?"
+        if is_blank and not (name and named(row.cells["label"], asked[name].options())):
             blanks += 1
             continue
         if not name:

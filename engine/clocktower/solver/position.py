@@ -11,7 +11,7 @@ from duskfall.engine.clocktower.solver.evidence import Dusk, Evidence, Happening
 from duskfall.engine.clocktower.solver.readings import FIRST_NIGHT_ROLES, AbilityReading
 from duskfall.engine.clocktower.solver.roles import EVIL, ROLES, title
 from duskfall.engine.game import Settings
-from duskfall.errors import suggest
+from duskfall.errors import named, suggest
 
 MOST_DAYS, MOST_EVENTS = 30, 300
 
@@ -80,7 +80,7 @@ class Position(Settings):
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
-        if twice := [name for name in self.seats if self._seat(name, "seats") != name or self.seats.count(name) > 1]:
+        if twice := [name for place, name in enumerate(self.seats) if named(name, self.seats[:place])]:
             raise ValueError(f"seats: two are named '{twice[0]}'; rename one")
         self.evidence()
         return self
@@ -104,9 +104,8 @@ class Position(Settings):
         return Evidence(self.seats, roles, tuple(map(allowed, self.seats)), history, reports, me)
 
     def _seat(self, written: str, place: str) -> str:
-        for name in self.seats:
-            if name.casefold() == written.casefold():
-                return name
+        if name := named(written, self.seats):
+            return name
         raise ValueError(f"{place}: nobody in seats is named '{written}'. {suggest(written, self.seats)}")
 
     def _reports(self, name: str, claim: Claim, nights: int) -> Iterator[AbilityReading]:
