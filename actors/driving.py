@@ -1,6 +1,7 @@
-"""Runs a generator that does no I/O of its own: it yields what it needs, and is sent the answer."""
+"""Meets the needs of a flow that does no I/O of its own: it yields what it needs, and is sent the answer."""
 
-from collections.abc import Awaitable, Callable, Generator
+import asyncio
+from collections.abc import Awaitable, Callable, Generator, Sequence
 from typing import Any, TypeVar, cast
 
 Need = TypeVar("Need")
@@ -27,3 +28,14 @@ async def drive_async(flow: Generator[Need, Answer, Result], answer: Callable[[N
         except StopIteration as end:
             return cast(Result, end.value)
         given = await answer(need)
+
+
+async def together(work: Sequence[Awaitable[Answer]]) -> list[Answer]:
+    """Every result. One failure is raised only once all have ended, so that no paid reply goes unrecorded."""
+    if len(work) <= 1:
+        return [await each for each in work]
+    results: list[Any] = await asyncio.gather(*work, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return results

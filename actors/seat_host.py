@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 from duskfall.actors.entrants import OverseerEntrant
 from duskfall.actors.models.call_ledger import CallLedger, Superseded
-from duskfall.actors.models.caller import CallContext, Caller
+from duskfall.actors.models.caller import Ask, CallContext, Caller
 from duskfall.actors.models.resolved import ResolvedEntrant
 from duskfall.actors.players.agent_player import sending_player
-from duskfall.actors.players.asking import Ask
 from duskfall.actors.players.model import ModelPlayer
 from duskfall.actors.players.overseer import CodeOverseer, ModelOverseer, overseer_class
 from duskfall.actors.players.player import BotPlayer, Player
@@ -132,8 +131,7 @@ class SeatHost:
         prompter = self._prompters[key] = self._prompters.get(key) or Prompter(protocol, caller.entrant)
 
         async def send(ask: Ask) -> str | None:
-            place = context._replace(recorded_only=ask.recorded_only)
-            return (await caller.ask(place, ask.slot, ask.request, ask.read, prompter.retry)).answer
+            return (await caller.ask(context, ask, prompter.retry)).answer
 
         if isinstance(entrant, OverseerEntrant):
             return ModelOverseer(protocol, prompter, entrant, send)

@@ -8,16 +8,18 @@ import traceback
 import typing
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from duskfall.actors.audience import Audience, Lobby
+from duskfall.actors.driving import together
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.game_record import GameRecord, game_rows
 from duskfall.actors.journal import Journal, JournalLedger
 from duskfall.actors.models.call_ledger import Diverged, Rejected, Superseded
 from duskfall.actors.protocol import Protocol
 from duskfall.actors.rpc.calls import ActorUnavailable
-from duskfall.actors.seat_host import PlayerLost, SeatAssignment
-from duskfall.actors.together import together
+from duskfall.actors.seat_host import PlayerLost, SeatAssignment, SeatHost
 from duskfall.engine.bot import bot_seed
 from duskfall.engine.decisions import Answers, Turn
 from duskfall.engine.env import Env
@@ -26,31 +28,51 @@ from duskfall.engine.spec import GameSpec
 from duskfall.errors import Paused
 
 
-class Host(typing.Protocol):
-    """A `SeatHost`, here or in another actor."""
+class GameLedger(JournalLedger, typing.Protocol):
+    async def start_game(self, game_id: str) -> int | None: ...
 
-    async def take(self, assignment: SeatAssignment, turn: Turn, played: Answers | None) -> Answers | None: ...
-
-    async def leave(self, game_id: str, epoch: int) -> None: ...
+    async def finish_game(self, game_id: str, epoch: int, record: GameRecord) -> float: ...
 
 
+class Result(NamedTuple):
+    error: str | None = None
+    replays: int = 0
+    spent: float = 0.0
+    set_aside: bool = False
+    """Whether `error` is a provider's rejection of a request, and not a bug."""
+
+
+@dataclass
 class Storyteller:
-    def __init__(
-        self,
-        protocol: Protocol,
-        entrants: Mapping[str, Entrant],
-        hosts: Sequence[Host],
-        ledger: JournalLedger,
-        lobby: Lobby | None = None,
-        pace_s: float | None = None,
-    ) -> None:
-        """`hosts` has one for each seat number, and any overseer. People are reached through `lobby` instead."""
-        self.protocol = protocol
-        self.entrants = entrants
-        self.hosts = hosts
-        self.ledger = ledger
-        self.lobby = lobby
-        self.pace_s = pace_s
+    protocol: Protocol
+    entrants: Mapping[str, Entrant]
+    hosts: Sequence[SeatHost]
+    """One for each seat number, and any overseer. People are reached through `lobby` instead."""
+    ledger: GameLedger
+    lobby: Lobby | None = None
+    pace_s: float | None = None
+    _playing: dict[str, asyncio.Task[Result]] = field(default_factory=dict)
+
+    async def see_through(self, spec: GameSpec) -> Result:
+        """Plays a game into the ledger, with a new attempt whenever a restart interrupts one.
+
+        Asked again for a game in play, it waits for the same attempt: two would keep superseding each other.
+        """
+        if spec.game_id not in self._playing:
+            self._playing[spec.game_id] = task = asyncio.create_task(self._until_recorded(spec))
+            task.add_done_callback(lambda _: self._playing.pop(spec.game_id))
+        return await self._playing[spec.game_id]
+
+    async def _until_recorded(self, spec: GameSpec) -> Result:
+        replays = 0
+        while (epoch := await self.ledger.start_game(spec.game_id)) is not None:
+            try:
+                record = await self.play(spec, epoch)
+                spent = await self.ledger.finish_game(spec.game_id, epoch, record)
+                return Result(record.error, replays, spent, record.rejected is not None)
+            except (PlayerLost, Superseded):
+                replays += 1
+        return Result(None, replays)
 
     async def play(self, spec: GameSpec, epoch: int) -> GameRecord:
         """Plays one attempt at a game, from where its journal ends.

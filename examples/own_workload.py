@@ -5,7 +5,7 @@ import sys
 from duskfall.actors.prompting.forms import Form
 from duskfall.actors.prompting.templates import inert
 from duskfall.cluster.run import runner
-from duskfall.cluster.run.task import Task
+from duskfall.cluster.run.workload import Task
 from duskfall.workloads.questions import Question, Questions, terms_of
 
 FORM = Form("title", "Give the game a title.", {"title": {"type": "string"}}, lambda given: str(given.get("title")))

@@ -1,4 +1,4 @@
-"""Plays a config's games in this process, with no Ray, on the real ledger, driver, storyteller and seats.
+"""Plays a config's games in this process, with no Ray, on the real ledger, storyteller and seats.
 
     with FakeModel() as model:
         await play_games({"players": 5, "matches": 1, "entrants": [model.entrant(), BOT]}, tmp_path)
@@ -20,7 +20,6 @@ from duskfall.actors.prompting.templates import load_templates
 from duskfall.actors.prompting.tokens import Vocabulary
 from duskfall.actors.seat_host import SeatHost, hosts_needed
 from duskfall.actors.storyteller import Storyteller
-from duskfall.cluster.fleet.driver import Driver
 from duskfall.cluster.ledger import enrolment
 from duskfall.cluster.ledger.export import export_batch
 from duskfall.cluster.ledger.ledger import Ledger, LedgerOptions
@@ -106,7 +105,6 @@ class Rig:
         self.storyteller = Storyteller(
             self.config.protocol, entrants, self.seats, self.ledger, self._lobby, self.config.schedule.pace_s
         )
-        self.driver = Driver(self.ledger, self.storyteller)
         return self
 
     async def __aexit__(self, *_):
@@ -131,12 +129,12 @@ class Rig:
         return seat
 
     async def play(self, specs=None):
-        """The driver's result for each fixture; by default, for all that are left. Raises Paused on a halt."""
+        """The result of each game; by default, for all that are left. Raises Paused on a halt."""
         room = asyncio.Semaphore(self.config.concurrency)
 
         async def one(spec):
             async with room:
-                return await self.driver.play(spec)
+                return await self.storyteller.see_through(spec)
 
         results = await asyncio.gather(*map(one, self.specs if specs is None else specs), return_exceptions=True)
         for result in results:

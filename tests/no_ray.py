@@ -25,7 +25,6 @@ class Fleet:
         from duskfall.actors.rpc.local_socket import dial
         from duskfall.actors.seat_host import SeatHost, hosts_needed
         from duskfall.actors.storyteller import Storyteller
-        from duskfall.cluster.fleet.driver import Driver
         from duskfall.cluster.ledger.ledger import Ledger
 
         async def fetch():
@@ -38,7 +37,7 @@ class Fleet:
         seats = [SeatHost(protocol, entrants, fetch, ledger, f"0.{seat}/here") for seat in range(count)]
         keyless = {name: resolved.entrant for name, resolved in entrants.items()}
         people = (dial(lobby.socket), lobby.pace_s) if lobby else ()
-        self._driver = Driver(ledger, Storyteller(protocol, keyless, seats, ledger, *people))
+        self._storyteller = Storyteller(protocol, keyless, seats, ledger, *people)
         self._closing = asyncio.create_task(self._close_with_the_loop(seats))
 
     async def call(self, method, *args):
@@ -51,7 +50,7 @@ class Fleet:
         pass
 
     def play(self, spec):
-        self._games.add(game := asyncio.create_task(self._driver.play(spec)))
+        self._games.add(game := asyncio.create_task(self._storyteller.see_through(spec)))
         return game
 
     def dismiss_shards(self):

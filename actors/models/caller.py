@@ -8,9 +8,9 @@ Nor does a reply that our own output cap cut off: it is asked for again with a h
 
 import asyncio
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
 
 from duskfall.actors.driving import drive_async
@@ -39,6 +39,7 @@ from duskfall.actors.models.resolved import ResolvedEntrant
 from duskfall.engine import stable_hash
 from duskfall.errors import Paused
 
+T = TypeVar("T")
 Read = Callable[[Reply], ParsedReply]
 """Takes the answer from a reply, or raises ModelFailure."""
 RetryNote = Callable[[str, int, int], str]
@@ -59,8 +60,6 @@ class CallContext(NamedTuple):
     seat: int
     priority: int
     recorded_texts: set[int]
-    recorded_only: bool = False
-    """Whether a call that is not on record raises Unrecorded, and is not sent."""
 
 
 class CallSlot(NamedTuple):
@@ -69,6 +68,20 @@ class CallSlot(NamedTuple):
     decision: int
     purpose: str
     step: int = 0
+
+
+class Ask(NamedTuple):
+    """A request, and how to read its reply."""
+
+    slot: CallSlot
+    request: Request
+    read: Read
+    recorded_only: bool = False
+    """Whether to raise Unrecorded, and send nothing, if no call on record answers it."""
+
+
+Asking = Generator[Sequence[Ask], Sequence[str | None], T]
+"""Yields the requests that it needs next, which can go at once. It is sent each one's usable answer, or None."""
 
 
 class Halted(Paused):
@@ -85,8 +98,7 @@ class Halted(Paused):
 class _Attempt(NamedTuple):
     context: CallContext
     key: CallKey
-    request: Request
-    read: Read
+    ask: Ask
     cap: OutputCap
     outage: Outage
 
@@ -108,16 +120,14 @@ class Caller:
         self.has_sent = False
         self._batches = Batches(self._endpoint, resolved.account, batches) if batches else None
 
-    async def ask(
-        self, context: CallContext, slot: CallSlot, request: Request, read: Read, retry_note: RetryNote
-    ) -> CallRecord:
+    async def ask(self, context: CallContext, ask: Ask, retry_note: RetryNote) -> CallRecord:
         """The last attempt. Its `answer` is None if no attempt gave a usable one."""
-        request = request._replace(table=context.game_id) if slot.purpose in IN_GAME else request
+        request = ask.request._replace(table=context.game_id) if ask.slot.purpose in IN_GAME else ask.request
         cap = self._caps.for_request(request)
 
         async def attempt(numbered: tuple[int, Request]) -> CallRecord:
-            key, cap.outgrown = CallKey(context.game_id, context.seat, *slot, numbered[0]), 0
-            return await self._attempt(_Attempt(context, key, numbered[1], read, cap, Outage()))
+            key, cap.outgrown = CallKey(context.game_id, context.seat, *ask.slot, numbered[0]), 0
+            return await self._attempt(_Attempt(context, key, ask._replace(request=numbered[1]), cap, Outage()))
 
         return await drive_async(attempts(request, retry_note), attempt)
 
@@ -147,7 +157,7 @@ class Caller:
 
     async def _call(self, attempt: _Attempt) -> CallRecord:
         """One request, or its record. Raises ProviderError once that is on record."""
-        context, key, request, read, cap, outage = attempt
+        context, key, (_, request, read, recorded_only), cap, outage = attempt
         # A request that is already in a batch is waited for as it was sent, whatever `batch` says now.
         member, batch = (self._batches and self._batches.ledger.claim(key)) or (None, None)
         batches = self._batches if member or (self.entrant.batch and key.purpose != CHECK) else None
@@ -168,7 +178,7 @@ class Caller:
             worst.tokens,
             str(self.entrant.model),
             prompt_hash(list(map(_text_id, request.system)), list(map(_text_id, request.dialogue))),
-            context.recorded_only,
+            recorded_only,
             slots=None if self.entrant.limits.concurrency else self._server.slots,
             cap_can_fall=cap.cheaper is not None,
             cap_can_rise=cap.can_rise and not member,
@@ -214,7 +224,7 @@ class Caller:
                 return self._endpoint.as_reply(error, "garbled")
             raise
         if self.entrant.detect_truncation:
-            refuse_truncated(attempt.request, reply, self._server.window)
+            refuse_truncated(attempt.ask.request, reply, self._server.window)
         return raw, reply
 
     async def _wait_out(self, attempt: _Attempt, error: ProviderError) -> None:
@@ -237,13 +247,14 @@ class Caller:
 
     async def _answers_another_prompt(self, attempt: _Attempt) -> bool:
         """Sends the prompt less its task, for a few tokens. A server that answers that is up, and can read as much."""
-        request = attempt.request
+        request = attempt.ask.request
         control = Request(request.system, request.user[: request.stable or 1], request.stable)
         key = CallKey(f"{CHECK}:{self.entrant.name}:{uuid4().hex[:16]}", 0, 0, CHECK, 0, 1)
         context = attempt.context._replace(recorded_texts=set())
         cap = OutputCap(self._caps, _CONTROL_TOKENS, fixed=True)
+        ask = Ask(CallSlot(0, CHECK), control, lambda _: ParsedReply(""))
         try:
-            await self._call(_Attempt(context, key, control, lambda _: ParsedReply(""), cap, Outage()))
+            await self._call(_Attempt(context, key, ask, cap, Outage()))
         except ProviderError:
             return False
         return True

@@ -7,9 +7,8 @@ from typing import Any, ClassVar
 
 from duskfall.actors.models import caching
 from duskfall.actors.models.dialect import Dialect, count, label, missing_counts, reported_cost
-from duskfall.actors.models.faults import classify, cut_short
+from duskfall.actors.models.faults import classify, cut_short, finish_meaning
 from duskfall.actors.models.messages import Json, Reply, Request, ToolCall, Usage
-from duskfall.actors.models.quirks import finish_meaning
 
 _TEXT_FIELDS = ("content", "refusal", "reasoning", "reasoning_content")
 _REASONERS = re.compile(r"^(models/)?gemini-(?!1\.|2\.0)")

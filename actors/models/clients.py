@@ -5,15 +5,20 @@ and the budget, and adds keys and headers that it finds in the environment. So a
 and headers, to the entrant's own address, and follows no redirect.
 """
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import aclosing
 from importlib import import_module
 from typing import Any
 
 from duskfall.actors.models.dialect import Dialect
-from duskfall.actors.models.size_limit import HIGHEST_OUTPUT_CAP, limit_size
+from duskfall.actors.models.faults import ProviderError
+from duskfall.actors.models.output_cap import HIGHEST_OUTPUT_CAP
 from duskfall.errors import InputError
 
 _SENT = {"accept", "accept-encoding", "anthropic-version", "content-type", "host", "user-agent"}
+LARGEST_REPLY = 16 * 2**20
+_EVENT_BYTES = 512
+"""A stream wraps each token in an event of up to about this size, so a long honest stream can pass 16 MB."""
 
 
 def sdk_for(dialect: Dialect) -> Any:
@@ -63,3 +68,26 @@ class Client:
 
     async def close(self) -> None:
         await self._http.aclose()
+
+
+def too_large() -> ProviderError:
+    return ProviderError("transient", "The reply was over 16 MB.", maybe_billed=True)
+
+
+def limit_size(output_cap: int, response: Any) -> Any:
+    """For a response that is still to be read. It counts bytes after decompression, in errors and streams too."""
+    streamed = "text/event-stream" in response.headers.get("content-type", "")
+    limit = max(LARGEST_REPLY, output_cap * _EVENT_BYTES if streamed else 0)
+    unlimited = response.aiter_bytes
+
+    async def limited(chunk_size: int | None = None) -> AsyncIterator[bytes]:
+        size = 0
+        async with aclosing(unlimited(chunk_size)) as chunks:
+            async for chunk in chunks:
+                if (size := size + len(chunk)) > limit:
+                    await response.aclose()
+                    raise too_large()
+                yield chunk
+
+    response.aiter_bytes = limited
+    return response

@@ -14,7 +14,7 @@ from pydantic import SecretStr
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.models.anthropic import Anthropic
 from duskfall.actors.models.chat import Chat
-from duskfall.actors.models.clients import Client
+from duskfall.actors.models.clients import LARGEST_REPLY, Client, too_large
 from duskfall.actors.models.credentials import Credentials
 from duskfall.actors.models.dialect import Dialect, label, valid_text
 from duskfall.actors.models.evidence import require_evidence, with_finish
@@ -22,7 +22,6 @@ from duskfall.actors.models.faults import ProviderError, classify
 from duskfall.actors.models.messages import Json, Reply, Request, Stop, Usage
 from duskfall.actors.models.output_cap import HIGH
 from duskfall.actors.models.responses import Responses
-from duskfall.actors.models.size_limit import LARGEST_REPLY, too_large
 from duskfall.written_secrets import VARIABLE, each_text, filled
 
 T = TypeVar("T")

@@ -6,9 +6,8 @@ moderated this prompt. Anything else is the provider's failure.
 
 import json
 
-from duskfall.actors.models.faults import ProviderError
+from duskfall.actors.models.faults import ProviderError, finish_meaning
 from duskfall.actors.models.messages import Reply, ToolCall
-from duskfall.actors.models.quirks import finish_meaning
 
 
 def with_finish(reply: Reply, reason: str, output_cap: int) -> Reply:

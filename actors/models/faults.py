@@ -4,12 +4,14 @@ import re
 import time
 from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
-from functools import lru_cache
+from functools import cache, lru_cache
 from http import HTTPStatus
+from importlib.resources import files
 from typing import Any, Literal
 
-from duskfall.actors.models.messages import Json, Reply, Request, Usage
-from duskfall.actors.models.quirks import error_row
+import yaml
+
+from duskfall.actors.models.messages import Json, Reply, Request, Stop, Usage
 
 Kind = Literal[
     "transient",  # an outage
@@ -38,6 +40,7 @@ _STATUS_OF_CODE = (
     (re.compile(r"invalid_(request|prompt)|not_found|(length|tokens|token_limit)_exceeded|too_l|unprocessable"), 400),
 )
 """The status that an error inside a 200 stands for, if it names none."""
+Meaning = Stop | Literal["garbled", "outage", "unknown"]
 
 
 class ProviderError(Exception):
@@ -188,3 +191,27 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
         if wait >= 0:
             return min(wait, _LONGEST_WAIT_S)
     return None
+
+
+@cache
+def table() -> dict[str, list[Json]]:
+    return dict(yaml.safe_load(files(__package__).joinpath("quirks.yaml").read_text(encoding="utf-8")))
+
+
+def error_row(status: int, codes: str, message: str) -> Json | None:
+    """The first row that describes this error. `codes` and `message` are in lower case."""
+    for row in table()["errors"]:
+        if (
+            status in row.get("status", [status])
+            and re.search(row.get("code", ""), codes)
+            and re.search(row.get("message", ""), message)
+        ):
+            return row
+    return None
+
+
+@lru_cache(maxsize=256)
+def finish_meaning(reason: str) -> Meaning:
+    rows = (row for row in table()["finishes"] if re.fullmatch(row["reason"], reason.lower()))
+    meaning: Meaning = next((row["means"] for row in rows), "unknown")
+    return meaning

@@ -11,12 +11,11 @@ from math import inf
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.models.faults import TOO_LONG, ProviderError
 from duskfall.actors.models.messages import Reply, Request
-from duskfall.actors.models.size_limit import HIGHEST_OUTPUT_CAP
 from duskfall.identity import USUAL_OUTPUT_CAP
 
 LONGEST_ANSWER = 1024
 """No move, form or notes of the usual sizes take more tokens than this, thinking aside."""
-HIGH = 32_000
+HIGH, HIGHEST_OUTPUT_CAP = 32_000, 128_000
 
 _STEPS = (LONGEST_ANSWER, 2048, 4096, USUAL_OUTPUT_CAP, 16_384, HIGH, 64_000, HIGHEST_OUTPUT_CAP)
 _SLACK = 1.1

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from duskfall.actors.entrants import Entrant
-from duskfall.actors.players.asking import Asking
+from duskfall.actors.models.caller import Asking
 from duskfall.actors.prompting.tokens import TokenCounter
 from duskfall.actors.protocol import MemorySizes
 from duskfall.actors.treatments import OwnMemory

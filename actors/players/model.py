@@ -7,8 +7,7 @@ Given a turn, it says which requests it needs next: notes, a probe, or moves. A 
 from functools import partial
 
 from duskfall.actors.entrants import Entrant
-from duskfall.actors.models.caller import CallSlot
-from duskfall.actors.players.asking import Ask, Asking
+from duskfall.actors.models.caller import Ask, Asking, CallSlot
 from duskfall.actors.players.memory import FullMemory, Memory, Recollection, Term, sizes_for
 from duskfall.actors.players.prompter import Prompter, plain_line
 from duskfall.actors.prompting.replies import read_notes

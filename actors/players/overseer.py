@@ -7,9 +7,8 @@ from copy import deepcopy
 
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.models.call_ledger import OVERSEE, Rejected
-from duskfall.actors.models.caller import CallSlot
+from duskfall.actors.models.caller import Ask, CallSlot
 from duskfall.actors.own_code.containment import BotFailed, blamed
-from duskfall.actors.players.asking import Ask
 from duskfall.actors.players.player import Send
 from duskfall.actors.players.prompter import Prompter
 from duskfall.actors.prompting.forms import chances

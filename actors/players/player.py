@@ -3,10 +3,9 @@
 from collections.abc import Awaitable, Callable
 from typing import Protocol, TypeVar
 
-from duskfall.actors.driving import drive_async
-from duskfall.actors.players.asking import Ask, Asking
+from duskfall.actors.driving import drive_async, together
+from duskfall.actors.models.caller import Ask, Asking
 from duskfall.actors.players.model import ModelPlayer
-from duskfall.actors.together import together
 from duskfall.engine.bot import Bot, play_turn, replay_turn
 from duskfall.engine.decisions import Answers, Turn
 

@@ -12,15 +12,12 @@ from functools import partial
 from typing import Any, TypeVar
 
 from duskfall.actors.models.messages import ModelFailure, ParsedReply, Reply
-from duskfall.actors.prompting.call_fields import unswallowed
-from duskfall.actors.prompting.calls import MOST_CALLS, parsed_call, several, written_calls
-from duskfall.actors.prompting.markup import split_markup, split_speech
+from duskfall.actors.prompting.calls import MOST_CALLS, parsed_call, several, unswallowed, written_calls
+from duskfall.actors.prompting.markup import AROUND_JSON, IN_TEXT, split_markup, split_speech, split_thoughts
 from duskfall.actors.prompting.refusals import refuses_to_move, refuses_to_write
-from duskfall.actors.prompting.reply_json import broken
 from duskfall.actors.prompting.schemas import ASIDES
-from duskfall.actors.prompting.spelling import is_nothing, respelled, spelled
+from duskfall.actors.prompting.spelling import broken, is_nothing, respelled, spelled
 from duskfall.actors.prompting.templates import inert
-from duskfall.actors.prompting.thinking import AROUND_JSON, IN_TEXT, split_thoughts
 from duskfall.actors.prompting.tokens import TokenCounter
 from duskfall.engine import Action, Decision, IllegalAction, Text
 from duskfall.engine.losses import with_losses

@@ -1,12 +1,45 @@
-"""Matches a value that a model wrote to the valid one, but for letter case, spacing or JSON type."""
+"""Reads JSON and values as models write them: in any letter case, spacing or JSON type, and with raw new lines."""
 
+import json
 import re
 from typing import Any
 
-from duskfall.actors.prompting.reply_json import parse
+from duskfall.actors.models.messages import ModelFailure
 from duskfall.engine import Choice, Field, Records, Text
+from duskfall.engine.phrases import phrase
 
+OBJECT_START = r'\{\s*"'
 _LONGEST_VALUE = 200
+
+
+def broken() -> ModelFailure:
+    return ModelFailure("unparseable", phrase("broken_json"))
+
+
+def no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = {key.strip().lower(): value for key, value in pairs}
+    if any(found[key.strip().lower()] != value for key, value in pairs):
+        raise ModelFailure("unparseable", phrase("repeated_field"))
+    return found
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=no_repeats, strict=False)
+
+
+def parse(text: str) -> Any:
+    """The value that `text` holds as JSON; otherwise `text` itself."""
+    try:
+        return _DECODER.decode(text)
+    except ValueError:
+        return text
+
+
+def value_at(text: str, start: int) -> tuple[Any, int]:
+    """The JSON value that begins at `start`, and where it ends."""
+    try:
+        return _DECODER.raw_decode(text, start)
+    except ValueError:
+        raise broken() from None
 
 
 def is_nothing(value: object) -> bool:

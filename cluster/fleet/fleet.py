@@ -23,7 +23,7 @@ from duskfall.actors.protocol import Protocol
 from duskfall.actors.rpc.calls import ActorDead
 from duskfall.actors.rpc.shell import Handle, connect, start, this_node
 from duskfall.actors.seat_host import hosts_needed
-from duskfall.cluster.fleet.driver import Result
+from duskfall.actors.storyteller import Result
 from duskfall.cluster.fleet.shells import player_actor, storyteller_actor, withdrawer_actor
 from duskfall.cluster.ledger.ledger import Ledger, LedgerOptions
 from duskfall.cluster.log import log
@@ -41,7 +41,7 @@ class _Shard:
     node: str
     seats: list[str]
     actors: list[Handle]
-    driver: Any
+    storyteller: Any
     games: set[asyncio.Task[Result]] = field(default_factory=set)
 
 
@@ -123,7 +123,7 @@ class Fleet:
 
     async def _play(self, shard: _Shard, spec: GameSpec) -> Result:
         try:
-            result: Result = await shard.driver.play(spec)
+            result: Result = await shard.storyteller.see_through(spec)
         except ActorDead as error:
             if shard in self._shards:
                 self._lose(shard, str(error))

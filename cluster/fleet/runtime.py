@@ -6,6 +6,7 @@ public one, and listens there. A local run does none of that, and leaves no proc
 
 import logging
 import os
+import resource
 import secrets
 import site
 import subprocess
@@ -19,7 +20,6 @@ from unittest.mock import patch
 import psutil
 
 from duskfall.cluster.fleet import watchdog
-from duskfall.cluster.fleet.machine import temporary_folder
 from duskfall.errors import DuskfallError, InputError, Paused
 
 _OBJECT_STORE_BYTES = 200 * 2**20
@@ -32,6 +32,11 @@ _ONE_NODE = {
     "health_check_timeout_ms": _PATIENCE_S * 1000,
     "gcs_rpc_server_reconnect_timeout_s": _PATIENCE_S,
 }
+_FEWEST_FILES = 512
+_ENOUGH_FILES = 10_240
+_LONGEST_TEMPORARY = 39 if sys.platform == "linux" else 35
+"""A socket's path can have 107 bytes, or 103 on macOS, and Ray adds 68 to the temporary folder's."""
+_SHORT_TEMPORARY = "/tmp"
 
 
 @contextmanager
@@ -188,3 +193,35 @@ def _await_exit(processes: list[psutil.Process]) -> None:
                     running.append(process)
         if not (processes := psutil.wait_procs(running, timeout=0.05)[1]):
             return
+
+
+def check_machine() -> None:
+    """Raises the limit on open files, or InputError for what Ray would hang or fail on without saying why."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _ENOUGH_FILES:
+        with suppress(ValueError, OSError):
+            wanted = _ENOUGH_FILES if hard == resource.RLIM_INFINITY else min(hard, _ENOUGH_FILES)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+            soft = wanted
+    if 0 <= soft < _FEWEST_FILES:
+        raise InputError(
+            f"A process here may open only {soft} files, and a run needs at least {_FEWEST_FILES}. "
+            f"Run `ulimit -n {_ENOUGH_FILES}` in a new shell, or have the limit raised."
+        )
+    temporary_folder()
+
+
+def temporary_folder() -> str:
+    """Where Ray is to keep its sockets and logs. A `TMPDIR` that will not do is passed over."""
+    chosen = os.environ.get("RAY_TMPDIR")
+    usual = os.environ.get("TMPDIR", "") if sys.platform == "linux" else ""
+    for folder in map(os.path.abspath, [chosen] if chosen else filter(None, [usual, _SHORT_TEMPORARY])):
+        with suppress(OSError):
+            if len(os.fsencode(folder)) <= _LONGEST_TEMPORARY:
+                os.makedirs(folder, exist_ok=True)  # noqa: PTH103
+                if os.access(folder, os.W_OK):
+                    return folder
+    raise InputError(
+        f"Ray cannot keep its sockets in {chosen or usual or _SHORT_TEMPORARY}. Set RAY_TMPDIR to a folder that you "
+        f"can write to, whose path has at most {_LONGEST_TEMPORARY} characters."
+    )

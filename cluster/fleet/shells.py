@@ -17,7 +17,6 @@ from duskfall.actors.rpc.local_socket import dial
 from duskfall.actors.rpc.shell import Handle, connect
 from duskfall.actors.seat_host import SeatHost
 from duskfall.actors.storyteller import Storyteller
-from duskfall.cluster.fleet.driver import Driver
 
 _HEARTBEAT_S = 5.0
 
@@ -42,10 +41,9 @@ def storyteller_actor(
     hosts: Sequence[Handle],
     ledger: Handle,
     lobby: LobbyAddress | None,
-) -> Driver:
-    game_ledger = connect(ledger)
+) -> Storyteller:
     people = (dial(lobby.socket), lobby.pace_s) if lobby else ()
-    return Driver(game_ledger, Storyteller(protocol, entrants, [connect(host) for host in hosts], game_ledger, *people))
+    return Storyteller(protocol, entrants, [connect(host) for host in hosts], connect(ledger), *people)
 
 
 async def _beat(call_ledger: Any, holder: str) -> None:

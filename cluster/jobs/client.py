@@ -19,8 +19,7 @@ from ray.job_submission import JobDetails, JobSubmissionClient
 
 from duskfall.cluster.fleet.runtime import environment
 from duskfall.cluster.jobs.entrypoint import command_of, folder_of, spelled
-from duskfall.cluster.jobs.figures import without_figures
-from duskfall.cluster.jobs.report import Report, raise_unless_done, report
+from duskfall.cluster.jobs.report import Report, raise_unless_done, report, without_figures
 from duskfall.errors import DuskfallError, InputError
 
 DEFAULT_ADDRESS = "http://127.0.0.1:8265"

@@ -1,13 +1,58 @@
-"""How a job is going, read from Ray's record of it and from the figures that its run announces."""
+"""How a job is going, from Ray's record of it and from the figures that its run announces.
 
-from ray.job_submission import JobDetails
+The log is all that Ray's Jobs API passes on from a running job, so the figures travel there, as marked lines of JSON.
+`duskfall logs` leaves those lines out.
+"""
+
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel, ValidationError
 
 from duskfall.cluster.jobs.entrypoint import command_of, folder_of
-from duskfall.cluster.jobs.figures import Figures, latest_figures, without_figures
+from duskfall.cluster.jobs.inside import job_id
 from duskfall.errors import DuskfallError, InputError, Paused
 
+if TYPE_CHECKING:
+    from ray.job_submission import JobDetails
+
+_MARK = "duskfall-status "
 _ERRORS = {error.exit_status: error for error in (InputError, Paused)}
 _NO_SUCH_COMMAND = 127
+
+
+class Figures(BaseModel):
+    """A record gives only the figures that the run knows at that point. The others keep their earlier values."""
+
+    done: int | None = None
+    scheduled: int | None = None
+    in_play: int | None = None
+    nodes: int | None = None
+    calls: int | None = None
+    spent_usd: float | None = None
+    left_s: int | None = None
+
+    def announce(self) -> None:
+        """Writes the record to the job's log. Outside a job, it does nothing."""
+        if job_id():
+            with suppress(OSError):  # a full disk must not stop the run
+                sys.stderr.write(f"{_MARK}{self.model_dump_json(exclude_none=True)}\n")
+
+
+def latest_figures(log: str) -> Figures:
+    """The last value that a job's log gives for each figure."""
+    known: dict[str, Any] = {}
+    for line in log.split("\n"):
+        if line.startswith(_MARK):
+            with suppress(ValidationError):  # the line is still being written
+                known |= Figures.model_validate_json(line.removeprefix(_MARK)).model_dump(exclude_none=True)
+    return Figures(**known)
+
+
+def without_figures(log: str) -> str:
+    """The lines of a log that are meant for people."""
+    return "".join(line for line in log.splitlines(keepends=True) if not line.startswith(_MARK))
 
 
 class Report(Figures):
@@ -26,7 +71,7 @@ class Report(Figures):
         return self.state not in ("starting", "waiting", "running")
 
 
-def report(job: JobDetails, log: str) -> Report:
+def report(job: "JobDetails", log: str) -> Report:
     figures = latest_figures(log)
     work = {"out": folder_of(job.entrypoint), "command": command_of(job.entrypoint)}
     found = Report(job=str(job.submission_id), state=_stage(figures), **work, **dict(figures))
@@ -38,7 +83,7 @@ def report(job: JobDetails, log: str) -> Report:
     return found.model_copy(update={"state": state, "in_play": None, "nodes": None, "left_s": None, "message": message})
 
 
-def raise_unless_done(job: JobDetails, log: str) -> None:
+def raise_unless_done(job: "JobDetails", log: str) -> None:
     """For a job that has ended: raises what the run itself would have, so that the exit status is the same."""
     ending = report(job, log)
     if ending.state == "cancelled":
@@ -55,7 +100,7 @@ def _stage(figures: Figures) -> str:
     return "waiting" if figures.nodes == 0 and figures.done != figures.scheduled else "running"
 
 
-def _last_words(job: JobDetails, log: str) -> str:
+def _last_words(job: "JobDetails", log: str) -> str:
     _, said, words = f"\n{without_figures(log)}".rpartition("\nduskfall: ")
     if said:
         words = words.strip()

@@ -7,9 +7,8 @@ export that a crash interrupted rewrites the same parts, and no game is ever cou
 import asyncio
 import json
 import sqlite3
-from contextlib import closing
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import pyarrow as pa
 
@@ -18,7 +17,8 @@ from duskfall.actors.models.call_ledger import CallKey
 from duskfall.analysis.store.folders import checked_parts
 from duskfall.analysis.store.inventory import RUN_BATCH, inventory
 from duskfall.analysis.store.parts import BATCH_TABLES, table_of, write_part
-from duskfall.cluster.ledger.store import open_reader, select, unwritable
+from duskfall.cluster.ledger.ledger import Ledger
+from duskfall.cluster.ledger.store import at_one_instant, peek, unwritable
 from duskfall.engine import stable_hash
 from duskfall.errors import InputError, Paused
 
@@ -27,12 +27,7 @@ ARM_PROTOCOL = "protocol of "
 _CALL_COLUMNS = (*CallKey._fields, "request_hash", "reply")
 
 
-class Batches(Protocol):
-    async def open_batch(self) -> int | None: ...
-    async def close_batch(self, batch: int) -> None: ...
-
-
-async def export_batch(ledger: Batches, path: Path, out: Path) -> bool:
+async def export_batch(ledger: Ledger, path: Path, out: Path) -> bool:
     """Exports one batch. False if there was none."""
     batch = await ledger.open_batch()
     if batch is None:
@@ -48,12 +43,8 @@ async def export_batch(ledger: Batches, path: Path, out: Path) -> bool:
 def check_parts(path: Path, out: Path) -> None:
     """Refuses a folder whose games are not those that its ledger exported: a run would lose or repeat some."""
     found = {part.stem for part in out.glob("games/*.parquet") if RUN_BATCH.fullmatch(part.stem)}
-    batches = {}
-    if path.exists():
-        with closing(open_reader(path)) as db:
-            if select(db, path, "PRAGMA user_version") != [(0,)]:
-                rows = select(db, path, "SELECT value, batch, written FROM meta, batches WHERE key = 'id'")
-                batches = {_part_name(ledger_id, batch): written for ledger_id, batch, written in rows}
+    rows = peek(path, "SELECT value, batch, written FROM meta, batches WHERE key = 'id'")
+    batches = {part_name(ledger_id, batch): written for ledger_id, batch, written in rows}
     if unknown := sorted(found - batches.keys()):
         raise InputError(
             f"{out / 'games' / unknown[0]}.parquet was not exported by the ledger in {path.parent}, which must be "
@@ -66,7 +57,7 @@ def check_parts(path: Path, out: Path) -> None:
     checked_parts(out)
 
 
-def _part_name(ledger_id: str, batch: int) -> str:
+def part_name(ledger_id: str, batch: int) -> str:
     return f"{ledger_id}-{batch:06d}"
 
 
@@ -92,9 +83,8 @@ def game_tables(db: sqlite3.Connection, game_id: str) -> dict[str, pa.Table]:
 
 
 def _write_batch(path: Path, batch: int, out: Path) -> None:
-    with closing(open_reader(path)) as db:
-        db.execute("BEGIN")  # one snapshot throughout
-        if select(db, path, "SELECT written FROM batches WHERE batch = ?", batch) != [(0,)]:
+    with at_one_instant(path) as db:
+        if db.execute("SELECT written FROM batches WHERE batch = ?", [batch]).fetchone() != (0,):
             return  # its rows have left the ledger, so a rewrite would empty its parts
         meta = dict(db.execute("SELECT key, value FROM meta"))
         _write_conditions(db, meta, out)
@@ -102,7 +92,7 @@ def _write_batch(path: Path, batch: int, out: Path) -> None:
         games = [game_tables(db, game_id) for (game_id,) in members]
     for table in BATCH_TABLES:
         rows = pa.concat_tables([table_of(table, []), *(game[table] for game in games if table in game)])
-        write_part(out, table, _part_name(meta["id"], batch), rows)
+        write_part(out, table, part_name(meta["id"], batch), rows)
 
 
 def _write_conditions(db: sqlite3.Connection, meta: dict[str, str], out: Path) -> None:

@@ -1,9 +1,13 @@
-"""The ledger's note of its latest run: the budget, how far it got, and how it ended. `duskfall health` reads it.
+"""What readers are told of a ledger's latest run: whether it is going on, its budget and progress, and how it ended.
 
-No run depends on the note. So it is no part of a ledger's published state, and failing to write it stops nothing.
+No run depends on these. So they are no part of a ledger's published state, and failing to write them stops nothing.
 """
 
-from contextlib import closing, suppress
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from duskfall.cluster.ledger.store import Store
@@ -15,6 +19,8 @@ _END = (
     "UPDATE meta SET value = json_set(value, '$.state', ?, '$.reason', ?)"
     " WHERE key = 'last_run' AND value ->> 'run' = ?"
 )
+_BEAT_S = 2.0
+_SILENCE_S = 30.0
 
 
 def note_start(store: Store, run: str, budget_usd: float | None, unit: str = "game") -> None:
@@ -31,5 +37,34 @@ async def note_end(path: Path, run: str, ending: Exception | str | None) -> None
     if isinstance(ending, Exception) and not isinstance(ending, DuskfallError):
         ending = f"Duskfall met an error that it did not expect: {type(ending).__name__}: {ending}"
     reason = ending and str(ending).encode(errors="backslashreplace").decode()
-    with suppress(DuskfallError), closing(Store(path, lambda _: None)) as store:
+    with suppress(DuskfallError), closing(Store(path)) as store:
         await store.write((_END, [state, reason, run]))
+
+
+@contextmanager
+def pulse(ledger: Path) -> Iterator[None]:
+    """Keeps fresh a file that says when the run began. A reader that tried the lock could turn a run away."""
+    file, over = ledger.with_name("pulse"), threading.Event()
+
+    def beat() -> None:
+        while not over.wait(_BEAT_S):
+            with suppress(OSError):
+                os.utime(file)
+
+    with suppress(OSError):
+        file.write_text(str(time.time()))
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()
+        with suppress(OSError):
+            file.unlink()
+
+
+def running_since(ledger: Path) -> float | None:
+    file = ledger.with_name("pulse")
+    try:
+        return float(file.read_text()) if time.time() - file.stat().st_mtime < _SILENCE_S else None
+    except (OSError, ValueError):
+        return None

@@ -27,7 +27,7 @@ from duskfall.actors.models.call_ledger import (
     Unrecorded,
     prompt_hash,
 )
-from duskfall.cluster.ledger import enrolment, inheritance, journal
+from duskfall.cluster.ledger import enrolment, journal
 from duskfall.cluster.ledger.call_counts import CallCounts, Excess
 from duskfall.cluster.ledger.permit_queue import PermitQueue
 from duskfall.cluster.ledger.schedule import Played, StoredSchedule
@@ -170,7 +170,7 @@ class Ledger:
     # The journal
 
     async def journal(self, game_id: str) -> list[JournalEntry]:
-        return inheritance.moves(self.store, game_id) + journal.read_moves(self.store, game_id)
+        return journal.read_moves(self.store, game_id)
 
     async def thoughts(self, game_id: str, seat: int, decisions: Sequence[int]) -> list[str]:
         return [text for decision in decisions for text in journal.thoughts(self.store, game_id, seat, decision)]
@@ -195,7 +195,7 @@ class Ledger:
         if not current or key.game_id in self._closing:
             self._permits.give_back(request.id)  # it holds a permit if it is asking again after a restart
             raise Superseded(key.game_id)
-        if inherited := inheritance.call(self.store, key):
+        if inherited := journal.inherited_call(self.store, key):
             return inherited
         for row, reply in self.store.read(_RECORDED, *key, request.request_hash if request.cap_can_rise else None):
             self._permits.give_back(request.id)

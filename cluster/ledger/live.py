@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,9 +13,9 @@ import duckdb
 
 from duskfall.analysis.store.catalogue import fill, named_statements
 from duskfall.analysis.store.database import reading
+from duskfall.cluster.ledger.last_run import running_since
 from duskfall.cluster.ledger.location import VERDICT_FILE, ledger_path, other_ledgers
-from duskfall.cluster.ledger.pulse import running_since
-from duskfall.cluster.ledger.store import open_reader, select
+from duskfall.cluster.ledger.store import at_one_instant, peek
 from duskfall.errors import InputError
 
 HEALTH_VIEWS = "health error_trends served_models"
@@ -139,8 +139,7 @@ def standing(folder: Path) -> Run | None:
 
 def reserved_usd(path: Path) -> float:
     """All that this ledger has spent, with its calls in flight at their worst case."""
-    with closing(open_reader(path)) as db:
-        return float(select(db, path, _SQL["totals"], False)[0][-1])
+    return float(peek(path, _SQL["totals"], False)[0][-1])
 
 
 def standings(folder: Path) -> list[Run]:
@@ -153,16 +152,15 @@ def _from_ledger(folder: Path, with_calls: bool, purpose: str = "") -> tuple[Run
     if not (path := ledger_path(folder.expanduser(), purpose)).is_file():
         return None, []
     try:
-        with closing(open_reader(path)) as db:
-            db.execute("BEGIN")
+        with at_one_instant(path) as db:
             running = (since := running_since(path)) is not None
-            [(done, failed, scheduled, dropped, spent)] = select(db, path, _SQL["totals"], running)
-            [(batched,)] = select(db, path, _SQL["batched"])
-            in_play = [InPlay(*row) for row in select(db, path, _SQL["in play"], time.time(), since or 0)]
-            set_aside = [SetAside(*row) for row in select(db, path, _SQL["set aside"])]
-            unpriced = [entrant for (entrant,) in select(db, path, _SQL["unpriced"])]
-            notes = {key: json.loads(value) for key, value in select(db, path, _SQL["notes"])}
-            calls = [json.loads(row) for (row,) in select(db, path, _SQL["calls"])] if with_calls else []
+            [(done, failed, scheduled, dropped, spent)] = db.execute(_SQL["totals"], [running])
+            [(batched,)] = db.execute(_SQL["batched"])
+            in_play = [InPlay(*row) for row in db.execute(_SQL["in play"], [time.time(), since or 0])]
+            set_aside = [SetAside(*row) for row in db.execute(_SQL["set aside"])]
+            unpriced = [entrant for (entrant,) in db.execute(_SQL["unpriced"])]
+            notes = {key: json.loads(value) for key, value in db.execute(_SQL["notes"])}
+            calls = [json.loads(row) for (row,) in db.execute(_SQL["calls"])] if with_calls else []
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_ERROR:  # it has no tables yet
             return None, []

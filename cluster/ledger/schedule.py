@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from duskfall.actors.journal import JournalEntry
-from duskfall.cluster.ledger import inheritance
+from duskfall.cluster.ledger import journal
 from duskfall.cluster.ledger.enrolment import enrolled_identities
 from duskfall.cluster.ledger.store import Statement, Store
 from duskfall.engine.spec import GameSpec
@@ -56,9 +56,6 @@ class StoredSchedule:
         query = "SELECT winner, good_usd, evil_usd FROM games WHERE game_id = ? AND state = 'done'"
         return {game_id: Played(*row) for game_id in game_ids for row in self._store.read(query, game_id)}
 
-    def count_done(self) -> int:
-        return int(self._store.read("SELECT count(*) FROM games WHERE state = 'done'")[0][0])
-
     def replayed(self) -> list[str]:
         """The games that are done, and took more than one attempt."""
         return [
@@ -76,7 +73,7 @@ class StoredSchedule:
 
     def parent_moves(self, parent_id: str) -> list[JournalEntry]:
         """The moves that forks here inherit from this parent."""
-        return inheritance.parent_moves(self._store, parent_id)
+        return journal.parent_moves(self._store, parent_id)
 
     def notes(self) -> dict[str, str]:
         """What earlier runs noted, by key."""

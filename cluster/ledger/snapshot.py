@@ -19,13 +19,14 @@ import pyarrow as pa
 from duskfall.analysis.store.parts import BATCH_TABLES, sync
 from duskfall.analysis.store.schema import TABLES
 from duskfall.cluster.files import copy_whole
-from duskfall.cluster.ledger.store import compact, open_reader, select
+from duskfall.cluster.ledger.store import at_one_instant, compact, open_reader, peek
 
 SHARED_TABLES = [table for table, columns in TABLES.items() if "game_id" not in columns]
 
 _NOTES = "published.txt"
 _CHUNK_BYTES = 2**20
 _BATCH_NAME = "printf('%s-%06d.parquet', (SELECT value FROM meta WHERE key = 'id'), batch)"
+_EXPORTED = f"SELECT {_BATCH_NAME} FROM batches WHERE written ORDER BY batch"
 
 
 class State(NamedTuple):
@@ -41,37 +42,30 @@ class State(NamedTuple):
 
 def is_begun(path: Path) -> bool:
     """Whether the ledger has its tables. A run creates the file a moment before them."""
-    if not path.is_file():
-        return False
-    with closing(open_reader(path)) as db:
-        return select(db, path, "PRAGMA user_version") != [(0,)]
+    return bool(peek(path, "SELECT 1"))
 
 
 def state_of(path: Path) -> State:
-    with closing(open_reader(path)) as db:
-        db.execute("BEGIN")
-        meta = dict(select(db, path, "SELECT key, value FROM meta"))
-        facts = select(db, path, files(__package__).joinpath("state.sql").read_text(encoding="utf-8"))
-        exported = _exported(db, path)
+    with at_one_instant(path) as db:
+        meta = dict(db.execute("SELECT key, value FROM meta"))
+        facts = db.execute(files(__package__).joinpath("state.sql").read_text(encoding="utf-8")).fetchall()
+        exported = [name for (name,) in db.execute(_EXPORTED)]
     digest = hashlib.sha256("\n".join(fact or "" for (fact,) in facts).encode()).hexdigest()[:16]
     notes = path.with_name(_NOTES)
     noted = notes.read_text(encoding="ascii", errors="replace").split() if notes.exists() else []
-    return State(
-        meta["id"], digest, frozenset([digest, *meta.get("lineage", "").split(), *noted]), exported, "secret" in meta
-    )
+    lineage = frozenset([digest, *meta.get("lineage", "").split(), *noted])
+    return State(meta["id"], digest, lineage, exported, "secret" in meta)
 
 
 def exported_batches(path: Path) -> list[str]:
-    with closing(open_reader(path)) as db:
-        return _exported(db, path)
+    return [name for (name,) in peek(path, _EXPORTED)]
 
 
 def members(path: Path) -> dict[str, set[str]]:
     """The games of each batch, exported or not, by the batch's file name."""
     batches: dict[str, set[str]] = {}
-    with closing(open_reader(path)) as db:
-        for name, game_id in select(db, path, f"SELECT {_BATCH_NAME}, game_id FROM games WHERE batch IS NOT NULL"):
-            batches.setdefault(name, set()).add(game_id)
+    for name, game_id in peek(path, f"SELECT {_BATCH_NAME}, game_id FROM games WHERE batch IS NOT NULL"):
+        batches.setdefault(name, set()).add(game_id)
     return batches
 
 
@@ -151,7 +145,3 @@ def scratch(path: Path) -> Iterator[Path]:
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def _exported(db: sqlite3.Connection, path: Path) -> list[str]:
-    return [name for (name,) in select(db, path, f"SELECT {_BATCH_NAME} FROM batches WHERE written ORDER BY batch")]

@@ -4,7 +4,7 @@ import asyncio
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,21 @@ _HANDOVER_S = 60
 """How long to wait for the writer of a killed run to die, or for another program to unlock the file."""
 
 
+def peek(path: Path, sql: str, *params: Any) -> list[Any]:
+    """Rows from a ledger that a run may be writing. There are none until it has its tables."""
+    if not path.is_file():
+        return []
+    with at_one_instant(path) as db:
+        return db.execute(sql, params).fetchall() if _check_format(db, path) else []
+
+
+@contextmanager
+def at_one_instant(path: Path) -> Iterator[sqlite3.Connection]:
+    with _naming_damage(path), closing(open_reader(path)) as db:
+        db.execute("BEGIN")
+        yield db
+
+
 def open_reader(path: Path) -> sqlite3.Connection:
     """A read-only connection, which never blocks a run."""
     try:
@@ -51,11 +66,6 @@ def _reader(path: Path, options: str) -> sqlite3.Connection:
     return db
 
 
-def select(db: sqlite3.Connection, path: Path, sql: str, *params: Any) -> list[Any]:
-    with _naming_damage(path):
-        return db.execute(sql, params).fetchall()
-
-
 @contextmanager
 def _naming_damage(path: Path) -> Iterator[None]:
     try:
@@ -72,7 +82,8 @@ def _code(error: sqlite3.Error) -> int:
 
 
 def _check_format(db: sqlite3.Connection, path: Path) -> int:
-    found: int = select(db, path, "PRAGMA user_version")[0][0]
+    with _naming_damage(path):
+        found: int = db.execute("PRAGMA user_version").fetchone()[0]
     if found > FORMAT_VERSION:
         raise InputError(
             f"{path} is in format {found}, and Duskfall {VERSION} reads up to {FORMAT_VERSION}. Upgrade Duskfall."
@@ -100,7 +111,7 @@ def pausing_if_unwritable(path: Path) -> Iterator[None]:
 
 
 class Store:
-    def __init__(self, path: Path, on_trouble: Callable[[str], None]) -> None:
+    def __init__(self, path: Path, on_trouble: Callable[[str], None] = lambda _: None) -> None:
         self.path = path
         self._on_trouble = on_trouble
         self._reserve = path.with_name("reserve")
@@ -155,7 +166,8 @@ class Store:
 
     def read(self, sql: str, *params: Any) -> list[Any]:
         """Sees what has been committed."""
-        return select(self._db, self.path, sql, *params)
+        with _naming_damage(self.path):
+            return self._db.execute(sql, params).fetchall()
 
     async def write(self, *statements: Statement) -> None:
         """Returns once these are on disk. Writes that come close together share a commit."""
@@ -207,7 +219,11 @@ class Store:
     def _transact_making_room(self, statements: list[Statement]) -> None:
         while True:
             try:
-                return self._transact(statements)
+                self._db.execute("BEGIN IMMEDIATE")
+                with self._db:
+                    for sql, params in statements:
+                        self._db.execute(sql, params)
+                return
             except sqlite3.OperationalError as error:
                 self._on_trouble(unwritable(self.path.parent, error))
                 if _code(error) not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or not self._free_slice():
@@ -219,9 +235,3 @@ class Store:
                 os.truncate(self._reserve, max(size - _SLICE_BYTES, 0))
                 return True
         return False
-
-    def _transact(self, statements: list[Statement]) -> None:
-        self._db.execute("BEGIN IMMEDIATE")
-        with self._db:
-            for sql, params in statements:
-                self._db.execute(sql, params)

@@ -26,9 +26,9 @@ from duskfall.cluster.ledger import snapshot
 from duskfall.cluster.ledger.folder import claim
 from duskfall.cluster.ledger.location import ledger_path, other_ledgers
 from duskfall.cluster.log import log
-from duskfall.cluster.publish import additions, review_ledgers
+from duskfall.cluster.publish import additions
+from duskfall.cluster.publish.additions import SpendNote
 from duskfall.cluster.publish.remote import FAILURES, STAGED, STAGED_KEY, Remote, Stamp, lost_mark, staged
-from duskfall.cluster.publish.spend import SpendNote
 from duskfall.errors import DuskfallError, InputError, Paused
 
 TICK_S = 2.0
@@ -136,7 +136,7 @@ class Publisher:
         for batch in inventory(self._out / "games").lost:
             if not self._there & {lost_mark(batch), f"games/{batch}"}:
                 self._put_note(lost_mark(batch))
-        review_ledgers.publish(remote, other_ledgers(self._path), self._path)
+        additions.publish_ledgers(remote, other_ledgers(self._path), self._path)
         for key in added:
             remote.put(self._out / key, key)
         self._spend.publish()
@@ -234,7 +234,7 @@ class AdditionsPublisher(Publisher):
             with claim(self._out) as games:  # Answers are of little use without the games that they are about.
                 Publisher(self._remote, games, self._out).publish()
         self._try_writing()
-        self._strangers = review_ledgers.strangers(self._remote, self._path)
+        self._strangers = additions.strangers(self._remote, self._path)
         if snapshot.is_begun(self._path):
             self._spend.count_unknown_spend()
 
@@ -243,7 +243,7 @@ class AdditionsPublisher(Publisher):
         there = self._remote.keys(*ANNOTATIONS)
         own = {key for key in additions.keys_in(self._out) if key.partition("/")[0] in ANNOTATIONS}
         added, self._apart = additions.to_copy(own, there)
-        review_ledgers.publish(self._remote, [self._path], self._path)
+        additions.publish_ledgers(self._remote, [self._path], self._path)
         for key in added:
             self._remote.put(self._out / key, key)
         self._spend.publish()
@@ -253,7 +253,7 @@ class AdditionsPublisher(Publisher):
         self._spend.publish()
 
     def _check_alone(self) -> None:
-        if review_ledgers.strangers(self._remote, self._path) - self._strangers:
+        if additions.strangers(self._remote, self._path) - self._strangers:
             raise Overtaken(self._remote, self._out)
 
 

@@ -23,10 +23,10 @@ from duskfall.analysis.store.parts import BATCH_TABLES
 from duskfall.analysis.store.schema import TABLES
 from duskfall.cluster.files import rename
 from duskfall.cluster.jobs.inside import durable_path
-from duskfall.cluster.ledger import folder, ownership, snapshot
+from duskfall.cluster.ledger import folder, location, snapshot
 from duskfall.cluster.ledger.location import ledger_path
 from duskfall.cluster.log import log
-from duskfall.cluster.publish import additions, review_ledgers
+from duskfall.cluster.publish import additions
 from duskfall.cluster.publish.location import locate
 from duskfall.cluster.publish.remote import FAILURES, Remote, Stamp, lost_mark, staged
 from duskfall.engine import stable_hash
@@ -111,7 +111,7 @@ def _pull(remote: Remote, path: Path, out: Path) -> int:
                     raise _broken(remote, f"{part} is damaged, or is not the part that the snapshot expects")
         if copy != path:
             snapshot.install(copy, path)
-        review_ledgers.pull(remote, path, lambda ledger: _held(ledger, out))
+        additions.pull_ledgers(remote, path, lambda ledger: _held(ledger, out))
         for mark in (out / lost_mark(name) for name in lost):
             mark.parent.mkdir(exist_ok=True)
             mark.touch()
@@ -133,7 +133,7 @@ def _pull_additions(remote: Remote, out: Path, purpose: str = "") -> int:
     """Fetches only what reviews and the quiz have added, which needs no lock on the folder's games."""
     with _failures(remote, out):
         added, apart = additions.to_copy(remote.keys(*ANNOTATIONS), additions.keys_in(out))
-        review_ledgers.pull(remote, ledger_path(out), lambda ledger: _held(ledger, out), purpose)
+        additions.pull_ledgers(remote, ledger_path(out), lambda ledger: _held(ledger, out), purpose)
         for part in added:
             (incoming := out / f"{_INCOMING}-{purpose}" / part).parent.mkdir(parents=True, exist_ok=True)
             remote.get(part, incoming)
@@ -217,7 +217,7 @@ def _broken(remote: Remote, what: str) -> InputError:
 def _held(path: Path, out: Path) -> Iterator[None]:
     """The locks of a run and of its ledger's writer, which can outlive it for a moment."""
     with ExitStack() as held:
-        ownership.refuse_shared(out, path)
+        location.refuse_shared(out, path)
         try:
             for home in (out, path.parent):
                 home.mkdir(parents=True, exist_ok=True)

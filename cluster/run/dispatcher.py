@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Coroutine
 from contextlib import suppress
 from functools import partial
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
-from duskfall.cluster.ledger.ledger import Status
+from duskfall.cluster.ledger.ledger import Ledger, Status
 from duskfall.cluster.log import log
 from duskfall.cluster.run.interrupts import INTERRUPTED, Interrupts
 from duskfall.cluster.run.progress import Progress
@@ -18,19 +18,12 @@ Unit = TypeVar("Unit")
 _TICK_S = 0.25
 
 
-class Watched(Protocol):
-    """A ledger, in this process or in its actor."""
-
-    async def status(self) -> Status: ...
-    async def halt(self, reason: str) -> None: ...
-
-
 class Dispatcher(ABC, Generic[Unit]):
     """A subclass says which unit may start next, how to run it, and what to do with its result."""
 
     nodes = 1
 
-    def __init__(self, ledger: Watched, progress: Progress, interrupts: Interrupts) -> None:
+    def __init__(self, ledger: Ledger, progress: Progress, interrupts: Interrupts) -> None:
         self._ledger = ledger
         self._interrupts = interrupts
         self._trouble: BaseException | None = None

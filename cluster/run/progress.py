@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from duskfall.cluster.jobs.figures import Figures
 from duskfall.cluster.jobs.inside import job_id
+from duskfall.cluster.jobs.report import Figures
 from duskfall.cluster.ledger.ledger import Status
 from duskfall.cluster.log import log
 

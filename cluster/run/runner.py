@@ -9,14 +9,13 @@ from pathlib import Path
 from uuid import uuid4
 
 from duskfall.actors.models.resolved import ResolvedEntrant
-from duskfall.cluster.jobs.figures import Figures
 from duskfall.cluster.jobs.inside import durable_path, job_id
+from duskfall.cluster.jobs.report import Figures
 from duskfall.cluster.ledger import enrolment, folder
-from duskfall.cluster.ledger.last_run import note_end, note_progress, note_start
+from duskfall.cluster.ledger.call_export import spent_elsewhere
+from duskfall.cluster.ledger.last_run import note_end, note_progress, note_start, pulse
 from duskfall.cluster.ledger.ledger import Ledger, LedgerOptions
 from duskfall.cluster.ledger.permit_queue import OUT_OF_BUDGET
-from duskfall.cluster.ledger.pulse import pulse
-from duskfall.cluster.ledger.review_export import spent_elsewhere
 from duskfall.cluster.ledger.shared_limits import limited, shared_file
 from duskfall.cluster.log import log
 from duskfall.cluster.publish.publisher import publishing

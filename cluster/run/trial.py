@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.models.call_ledger import CHECK, CallLedger, CallRecord, prompt_hash
-from duskfall.actors.models.caller import CallContext, Caller, CallSlot, Halted, RetryNote
+from duskfall.actors.models.caller import Ask, CallContext, Caller, CallSlot, Halted, RetryNote
 from duskfall.actors.models.clients import sdk_for
 from duskfall.actors.models.dialect import first_tool_choice
 from duskfall.actors.models.endpoint import DIALECTS, Endpoint
@@ -30,7 +30,7 @@ from duskfall.actors.providers import OPENAI_MODEL, PROVIDERS
 from duskfall.cluster.ledger.enrolment import EndpointSettings, frozen_endpoint_settings, recorded_trials
 from duskfall.cluster.ledger.ledger import Ledger
 from duskfall.cluster.log import log
-from duskfall.cluster.run.task import Task
+from duskfall.cluster.run.workload import Task
 from duskfall.engine import stable_hash
 from duskfall.errors import DuskfallError, InputError, Paused
 
@@ -277,8 +277,8 @@ class _Examiner:
             conditions = stable_hash(resolved.account, entrant.url, entrant.identity(), endpoint.encode(request).digest)
             prompt = prompt_hash([*map(stable_hash, request.system)], [*map(stable_hash, request.dialogue)])
             place = self._had.get(prompt, f"{CHECK}:{entrant.name}:{conditions:x}")
-            context = CallContext(place, 0, 0, -1, set())
-            call = await caller.ask(context, CallSlot(0, CHECK, repeats), request, task.read, self._retry_note)
+            asked = Ask(CallSlot(0, CHECK, repeats), request, task.read)
+            call = await caller.ask(CallContext(place, 0, 0, -1, set()), asked, self._retry_note)
             if call.outcome != "ok":
                 return TaskResult(task.name, call, _advice(endpoint, request, call, form_is_chosen))
             if task.follow_up and (follow_up := task.follow_up(str(call.answer))):

@@ -1,7 +1,7 @@
 """What a kind of paid work tells the runner. The methods are in the order in which the runner calls them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from math import ceil
 from pathlib import Path
@@ -11,12 +11,27 @@ from pydantic import BaseModel
 
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.models.call_ledger import CallRecord
-from duskfall.actors.models.caller import RetryNote
+from duskfall.actors.models.caller import Read, RetryNote
+from duskfall.actors.models.messages import Request
 from duskfall.actors.models.resolved import ResolvedEntrant
 from duskfall.cluster.ledger.ledger import Ledger, LedgerOptions
 from duskfall.cluster.run.interrupts import Interrupts
-from duskfall.cluster.run.task import Task
 from duskfall.errors import DuskfallError
+
+
+class Task(NamedTuple):
+    """One thing that a model is asked in its trial."""
+
+    name: str
+    """What a report calls it, such as "a speech turn"."""
+    request: Callable[[Entrant], Request]
+    read: Read
+    follow_up: "Callable[[str], Task | None] | None" = None
+    """Given a usable answer, what to ask instead if that answer did not show what the task is for."""
+    applies: Callable[[Entrant], bool] = lambda _: True
+    """Whether this entrant is given the task."""
+    longest_prompt: Callable[[Entrant], int] = lambda _: 0
+    """How many tokens such a prompt grows to in a game, once the player's memory is full."""
 
 
 class Terms(NamedTuple):

@@ -129,7 +129,7 @@ def _described(checkup: "Checkup") -> list[str]:
 
 
 def _model(checkup: "Checkup", name: str) -> list[str]:
-    from duskfall.cluster.run.prices import rates
+    from duskfall.cluster.run.resolving import rates
 
     resolved, trial, estimate = checkup.models[name], checkup.trials[name], checkup.estimates[name]
     entrant = resolved.entrant

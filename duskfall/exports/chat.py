@@ -8,10 +8,9 @@ from typing import Any, NamedTuple, Self
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.models.endpoint import DIALECTS
 from duskfall.actors.models.messages import Json, ModelFailure, Request, Tool
-from duskfall.actors.prompting.call_fields import unswallowed
-from duskfall.actors.prompting.calls import parsed_call, written_calls
+from duskfall.actors.prompting.calls import parsed_call, unswallowed, written_calls
+from duskfall.actors.prompting.markup import AROUND_JSON, split_thoughts
 from duskfall.actors.prompting.schemas import ASIDES
-from duskfall.actors.prompting.thinking import AROUND_JSON, split_thoughts
 from duskfall.engine import Action
 from duskfall.errors import InputError
 

@@ -14,11 +14,10 @@ from typing import Any, NamedTuple
 
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.models.call_ledger import CallRecord
-from duskfall.actors.models.caller import CallSlot, Read, judged, retried
+from duskfall.actors.models.caller import Ask, CallSlot, Read, judged, retried
 from duskfall.actors.models.endpoint import Endpoint
 from duskfall.actors.models.faults import ProviderError
 from duskfall.actors.models.messages import Json, Reply, Request
-from duskfall.actors.players.asking import Ask
 from duskfall.actors.players.model import ModelPlayer
 from duskfall.actors.players.prompter import Prompter
 from duskfall.actors.prompting.tokens import TokenCounter, Vocabulary, load_vocabulary

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 
 from duskfall.actors.driving import drive
 from duskfall.actors.models.call_ledger import CallRecord
-from duskfall.actors.models.caller import RetryNote, attempts, judged
+from duskfall.actors.models.caller import Ask, RetryNote, attempts, judged
 from duskfall.actors.models.endpoint import Endpoint
 from duskfall.actors.models.messages import Request
-from duskfall.actors.players.asking import Ask
 from duskfall.engine import stable_hash
 from duskfall.verifying.report import Differs, Row, compare
 

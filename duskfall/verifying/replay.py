@@ -10,8 +10,8 @@ from dataclasses import replace
 from duskfall.actors.driving import drive
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.game_record import game_rows
+from duskfall.actors.models.caller import Ask
 from duskfall.actors.models.endpoint import Endpoint
-from duskfall.actors.players.asking import Ask
 from duskfall.actors.players.model import ModelPlayer
 from duskfall.actors.players.overseer import CodeOverseer, ModelOverseer, overseer_class
 from duskfall.engine import Action, Dice

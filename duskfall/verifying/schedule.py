@@ -3,7 +3,6 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 from duskfall.analysis.ratings.duel import judge
 from duskfall.analysis.ratings.fit import Tally
 from duskfall.cluster.ledger.location import ledger_path
-from duskfall.cluster.ledger.store import open_reader, select
+from duskfall.cluster.ledger.store import peek
 from duskfall.config.tournament import Config
 from duskfall.engine.spec import FORK, PEOPLE, GameSpec
 from duskfall.identity import as_enrolled
@@ -45,13 +44,8 @@ class LedgerNotes:
     """Read it before the results, so that a game which a run saves meanwhile is not taken for lost."""
 
     def __init__(self, folder: Path) -> None:
-        self.states: dict[str, str] = {}
-        self.secret: str | None = None
-        if (path := ledger_path(folder)).is_file():
-            with closing(open_reader(path)) as db:
-                if select(db, path, "PRAGMA user_version") != [(0,)]:
-                    self.states = dict(select(db, path, _STATES))
-                    self.secret = dict(select(db, path, "SELECT key, value FROM meta")).get("secret")
+        self.states: dict[str, str] = dict(peek(path := ledger_path(folder), _STATES))
+        self.secret: str | None = dict(peek(path, "SELECT key, value FROM meta")).get("secret")
 
 
 class Schedule:

@@ -14,8 +14,8 @@ from aiohttp.typedefs import Handler
 from duskfall.analysis.store.absent import PROMPTS
 from duskfall.analysis.store.database import reading
 from duskfall.analysis.store.merging import where_stored
+from duskfall.cluster.ledger.last_run import running_since
 from duskfall.cluster.ledger.location import ledger_path
-from duskfall.cluster.ledger.pulse import running_since
 from duskfall.errors import DuskfallError, InputError
 from duskfall.web import console, pages
 from duskfall.web.cache import Cached, parts_stamp

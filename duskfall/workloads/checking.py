@@ -8,8 +8,7 @@ from types import SimpleNamespace
 from typing import Any, cast
 
 from duskfall.actors.entrants import Entrant
-from duskfall.cluster.run.task import Task
-from duskfall.cluster.run.workload import Workload
+from duskfall.cluster.run.workload import Task, Workload
 from duskfall.config import userfile
 from duskfall.config.models_file import ModelsFile
 from duskfall.config.tournament import Config, config_model_for

@@ -20,7 +20,7 @@ import duckdb
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.models import batches, costs
 from duskfall.actors.models.call_ledger import CallRecord
-from duskfall.actors.models.caller import CallContext, Caller, CallSlot, Halted, Read
+from duskfall.actors.models.caller import Ask, CallContext, Caller, CallSlot, Halted, Read
 from duskfall.actors.models.messages import Request, Usage
 from duskfall.actors.models.remedies import too_long
 from duskfall.actors.players.prompter import Prompter
@@ -29,11 +29,10 @@ from duskfall.analysis.store.database import reading
 from duskfall.analysis.store.parts import annotate
 from duskfall.cluster.jobs.inside import durable_path
 from duskfall.cluster.ledger import enrolment
+from duskfall.cluster.ledger.call_export import export_calls, export_unfinished, place_id
 from duskfall.cluster.ledger.last_run import note_progress
 from duskfall.cluster.ledger.ledger import Ledger, Status
-from duskfall.cluster.ledger.review_export import export_calls, place_id
 from duskfall.cluster.ledger.store import pausing_if_unwritable
-from duskfall.cluster.ledger.unfinished_export import export_unfinished
 from duskfall.cluster.log import log
 from duskfall.cluster.run.dispatcher import Dispatcher
 from duskfall.cluster.run.interrupts import interruptible, run_in_thread
@@ -259,11 +258,10 @@ class _Asking(Dispatcher[tuple[str, Question]]):
 
     async def _answer(self, name: str, question: Question) -> Any:
         """The answer, or the provider's rejection of this one question."""
-        context, slot = CallContext(_place(name, question), 0, 0, 0, set()), CallSlot(0, self._workload.purpose)
+        context = CallContext(_place(name, question), 0, 0, 0, set())
+        ask = Ask(CallSlot(0, self._workload.purpose), question.request, question.read)
         try:
-            call = await self._callers[name].ask(
-                context, slot, question.request, question.read, self._workload.retry_note
-            )
+            call = await self._callers[name].ask(context, ask, self._workload.retry_note)
         except Halted as halt:
             if too_long(halt.error) and not question.must_fit:
                 log.warning("too long for the model, so unanswered", model=name, game_id=question.game_id)

@@ -8,7 +8,7 @@ from contextlib import nullcontext, suppress
 import pytest
 
 from duskfall.actors.models.messages import ModelFailure, Reply
-from duskfall.actors.prompting.quirks import QUIRKS, any_of
+from duskfall.actors.prompting.markup import QUIRKS, any_of
 from duskfall.actors.prompting.replies import read_move, read_notes
 from duskfall.engine import Action
 from tests.actors.helpers import TOKEN_COUNTER

@@ -11,7 +11,7 @@ from ray.job_submission import JobSubmissionClient
 
 from duskfall.cli import main
 from duskfall.cluster.jobs.client import dashboard_url
-from duskfall.cluster.jobs.figures import Figures
+from duskfall.cluster.jobs.report import Figures
 from duskfall.cluster.ledger.ledger import Status
 from duskfall.cluster.log import log
 from duskfall.cluster.run.progress import Progress

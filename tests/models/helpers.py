@@ -8,7 +8,7 @@ from pydantic import SecretStr
 
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.models.call_ledger import Rejected
-from duskfall.actors.models.caller import CallContext, Caller, CallSlot, Halted
+from duskfall.actors.models.caller import Ask, CallContext, Caller, CallSlot, Halted
 from duskfall.actors.models.resolved import Server
 from duskfall.actors.players.memory import Recollection
 from duskfall.actors.players.prompter import Prompter
@@ -76,7 +76,7 @@ async def decide(answer=play, *, server=FakeModel, key=None, recent=(), read=Non
         request, reader = request_for(entrant.actions, recent), read or partial(read_move, decision=_DECISION)
         try:
             context = CallContext("game", 1, 0, 0, set())
-            call = await caller.ask(context, CallSlot(0, "act"), request, reader, _PROMPTER.retry)
+            call = await caller.ask(context, Ask(CallSlot(0, "act"), request, reader), _PROMPTER.retry)
             move = Action.from_json(call.answer) if call.answer and not read else None
         except Halted as halted:
             halt = halted

@@ -11,11 +11,11 @@ from pydantic import SecretStr
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.models import costs
 from duskfall.actors.models.batch_services import AnthropicBatches, OpenAIBatches
-from duskfall.actors.models.caller import CallContext, Caller, CallSlot, Halted
+from duskfall.actors.models.caller import Ask, CallContext, Caller, CallSlot, Halted
 from duskfall.actors.models.messages import ModelFailure, ParsedReply, Request, Usage
 from duskfall.actors.models.resolved import ResolvedEntrant
 from duskfall.cluster.ledger.ledger import Ledger, LedgerOptions
-from duskfall.cluster.run.prices import priced
+from duskfall.cluster.run.resolving import priced
 from duskfall.config.models_file import ModelsFile
 from duskfall.config.tournament import load_config, load_entrants, load_source
 from duskfall.errors import InputError, Paused
@@ -60,7 +60,7 @@ class Command:
 
         async def one(number):
             context, request = CallContext(f"q{number}", 0, 0, 0, set()), Request(("Answer.",), (f"q{number}",))
-            return (await self.caller.ask(context, CallSlot(0, "quiz"), request, read, lambda *_: "Again.")).answer
+            return (await self.caller.ask(context, Ask(CallSlot(0, "quiz"), request, read), lambda *_: "Again.")).answer
 
         async with asyncio.timeout(30):
             return await asyncio.gather(*map(one, numbers), return_exceptions=True)
@@ -311,7 +311,7 @@ async def test_a_full_queue_makes_for_smaller_batches(command):
 
 @over_http
 async def test_results_may_be_larger_than_any_one_reply(command, monkeypatch):
-    monkeypatch.setattr("duskfall.actors.models.size_limit.LARGEST_REPLY", 1000)
+    monkeypatch.setattr("duskfall.actors.models.clients.LARGEST_REPLY", 1000)
     with FakeBatches(echo) as server:
         async with command(server) as run:
             assert await run.ask(range(9)) == answers(9)

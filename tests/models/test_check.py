@@ -10,7 +10,7 @@ import pytest
 from aiohttp import web
 
 from duskfall.cli import main
-from duskfall.cluster.run import prices
+from duskfall.cluster.run import resolving
 from duskfall.cluster.run.resolving import resolve_entrants
 from duskfall.config.tournament import load_config
 from duskfall.workloads.games import forecast, rehearsal
@@ -90,7 +90,7 @@ def test_an_experiments_forecast_is_a_total_that_names_no_count_of_games_but_the
 
 def test_check_says_what_it_cannot_forecast_or_afford(duskfall, monkeypatch):
     assert "plus the models that have no price" in duskfall("check")[1]
-    monkeypatch.setattr(prices, "is_private", lambda _: False)
+    monkeypatch.setattr(resolving, "is_private", lambda _: False)
     assert "may pause the run" in duskfall("check", play, {"matches": 500, "budget_usd": 1}, price=PRICE)[1]
     assert "from genai-prices (OpenAI)" in duskfall("check", model="gpt-4.1-mini")[1]
     assert (
@@ -274,4 +274,4 @@ def test_the_examples_have_prices_for_their_budgets(provider, monkeypatch):
     monkeypatch.setenv(f"{provider.upper()}_API_KEY", "unused")
     config = load_config(Path(__file__).parents[2] / "examples" / f"{provider}.yaml")
     found = resolve_entrants(config.entrants, config.budget_usd, provider).values()
-    assert [prices.rates(access.entrant)[1] > 0 for access in found if access.entrant.model] == [True, True]
+    assert [resolving.rates(access.entrant)[1] > 0 for access in found if access.entrant.model] == [True, True]

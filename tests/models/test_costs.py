@@ -9,7 +9,7 @@ from duskfall.actors.entrants import Entrant, Price
 from duskfall.actors.models import costs
 from duskfall.actors.models.anthropic import Anthropic
 from duskfall.actors.models.messages import Usage
-from duskfall.cluster.run import prices
+from duskfall.cluster.run import resolving
 
 FULL = Price(input=3, cached=0.3, cache_write=6, output=15)
 USED = Usage(input=10_000, cached=6000, cache_write=1000, output=500, reasoning=400)
@@ -38,7 +38,7 @@ def test_the_worst_case_is_a_token_for_each_byte_at_the_dearest_price_and_a_full
 
 
 def look_up(model, **settings):
-    entrant, whose = prices.priced(Entrant(name="a", model=model, **settings))
+    entrant, whose = resolving.priced(Entrant(name="a", model=model, **settings))
     return entrant.tariff and (entrant, whose)
 
 
@@ -61,7 +61,7 @@ def test_a_price_is_the_endpoints_or_else_the_makers(model, settings, figures, w
 
 def test_a_price_that_changes_with_the_hour_is_taken_at_its_dearest():
     entrant, _ = look_up("deepseek-chat", base_url="https://api.deepseek.com")
-    assert prices.rates(entrant) == pytest.approx((0.27, 1.1, 0))
+    assert resolving.rates(entrant) == pytest.approx((0.27, 1.1, 0))
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_a_long_prompt_or_a_fee_for_each_request_costs_what_the_library_says(mod
     assert billed.cost_usd == pytest.approx(
         float(genai_prices.calc_price(used, model, provider_id=provider).total_price)
     )
-    rate_in, rate_out, _ = prices.rates(entrant)
+    rate_in, rate_out, _ = resolving.rates(entrant)
     assert (sent * rate_in + 1000 * rate_out) / 1e6 < billed.cost_usd < worst.usd
 
 
@@ -89,6 +89,6 @@ def test_anthropic_bills_the_speed_that_it_served(served, factor):
 
 def test_a_model_is_free_only_if_its_name_says_so():
     free, _ = look_up("meta-llama/llama-3.3-70b-instruct:free", base_url="https://openrouter.ai/api/v1")
-    assert prices.rates(free) == (0, 0, 0)
+    assert resolving.rates(free) == (0, 0, 0)
     assert look_up("no-such-model") is None
     assert look_up("my-finetune", base_url="http://127.0.0.1:8000/v1") is None

@@ -11,10 +11,10 @@ import pytest
 from aiohttp import web
 
 from duskfall.actors.entrants import Entrant
+from duskfall.actors.models.clients import LARGEST_REPLY
 from duskfall.actors.models.endpoint import Endpoint
 from duskfall.actors.models.faults import ProviderError
 from duskfall.actors.models.messages import Reply, Usage
-from duskfall.actors.models.size_limit import LARGEST_REPLY
 from tests.fake_dialects import Chat, Responses, sse
 from tests.fake_model import Answer, FakeModel, play
 from tests.models.helpers import APIS, decide, edited, end_with, error, once, request_for
@@ -234,6 +234,6 @@ async def test_a_large_output_cap_makes_room_for_the_events_of_a_long_stream(mon
     def long(asked):
         return sse(Chat().events(Chat().reply(asked, replace(play(asked), reasoning="x" * 20_000))))
 
-    monkeypatch.setattr("duskfall.actors.models.size_limit.LARGEST_REPLY", 10_000)
+    monkeypatch.setattr("duskfall.actors.models.clients.LARGEST_REPLY", 10_000)
     assert (await decide(long, stream=True, max_output_tokens=16, patience_s=0)).outcomes == ["provider_error"]
     assert (await decide(long, stream=True, max_output_tokens=None)).outcomes == ["ok"]

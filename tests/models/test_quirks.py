@@ -6,13 +6,13 @@ from typing import get_args
 import pytest
 from aiohttp import web
 
-from duskfall.actors.models import quirks
+from duskfall.actors.models import faults
 from duskfall.actors.models.faults import Kind
 from tests.fake_dialects import sse
 from tests.fake_model import FakeModel, play
 from tests.models.helpers import APIS, decide, end_with, once
 
-ERRORS, FINISHES = quirks.table()["errors"], quirks.table()["finishes"]
+ERRORS, FINISHES = faults.table()["errors"], faults.table()["finishes"]
 BLAMED = {"moderated": "refusal", "garbled": "unparseable"}
 OUTCOMES = {"done": "ok", "length": "cut_off", "refusal": "refusal", "garbled": "unparseable"}
 
@@ -31,7 +31,7 @@ def test_every_row_has_a_source_a_sample_and_no_unknown_field():
     ("row", "sample"), [pytest.param(row, sample, id=row["name"]) for row in ERRORS for sample in row["samples"]]
 )
 async def test_a_reported_error_is_of_the_kind_that_its_row_says(row, sample, streamed, monkeypatch):
-    matched, look_up = [], quirks.error_row
+    matched, look_up = [], faults.error_row
     monkeypatch.setattr(
         "duskfall.actors.models.faults.error_row", lambda *error: matched.append(look_up(*error)) or matched[-1]
     )

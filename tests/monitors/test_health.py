@@ -9,9 +9,9 @@ from aiohttp import web
 
 import duskfall
 from duskfall.cli import main
+from duskfall.cluster.ledger.last_run import pulse
 from duskfall.cluster.ledger.live import standing
 from duskfall.cluster.ledger.location import ledger_path
-from duskfall.cluster.ledger.pulse import pulse
 from duskfall.errors import Paused
 from duskfall.web.pages import statements
 from tests.actors.helpers import table

@@ -92,14 +92,14 @@ class Room:
         return browsers
 
     def start(self, number=0):
-        self._games.append(game := asyncio.create_task(self.rig.driver.play(self.rig.specs[number])))
+        self._games.append(game := asyncio.create_task(self.rig.storyteller.see_through(self.rig.specs[number])))
         return game
 
     async def finished(self):
         await asyncio.gather(*self._games)
 
     async def stop(self):
-        for game in (*self._games, *self.rig.driver._playing.values()):
+        for game in (*self._games, *self.rig.storyteller._playing.values()):
             game.cancel()
             with suppress(asyncio.CancelledError, Paused):
                 await game

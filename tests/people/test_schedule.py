@@ -3,7 +3,7 @@ from unittest.mock import Mock
 import pytest
 
 import duskfall
-from duskfall.cluster.fleet.driver import Result
+from duskfall.actors.storyteller import Result
 from duskfall.config.tournament import load_config
 from duskfall.workloads.games import dispatcher as game_dispatcher
 from duskfall.workloads.scheduling.people import people_deals

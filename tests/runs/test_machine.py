@@ -10,7 +10,7 @@ import pytest
 import duskfall
 from duskfall.actors.rpc.local_socket import listening
 from duskfall.cli import main
-from duskfall.cluster.fleet import machine, runtime
+from duskfall.cluster.fleet import runtime
 from duskfall.cluster.ledger.schedule import StoredSchedule
 from duskfall.errors import InputError, Paused
 from duskfall.workloads.scheduling import experiments, planner
@@ -35,9 +35,9 @@ def refused(tmp_path):
 
 def test_too_few_open_files_are_raised_if_they_may_be_and_otherwise_refused(refused, monkeypatch):
     limits = [(64, 4096)]
-    monkeypatch.setattr(machine.resource, "getrlimit", lambda _: limits[-1])
-    monkeypatch.setattr(machine.resource, "setrlimit", lambda _, new: limits.append(new))
-    machine.check_machine()
+    monkeypatch.setattr(runtime.resource, "getrlimit", lambda _: limits[-1])
+    monkeypatch.setattr(runtime.resource, "setrlimit", lambda _, new: limits.append(new))
+    runtime.check_machine()
     assert limits[-1] == (4096, 4096)
     limits.append((64, 64))
     refused("only 64 files.*ulimit -n")
@@ -58,7 +58,7 @@ async def test_a_temporary_folder_too_long_for_a_socket_is_passed_over_unless_it
     monkeypatch.delenv("RAY_TMPDIR", raising=False)
     monkeypatch.setenv("TMPDIR", str(long))
     monkeypatch.setattr("tempfile.tempdir", str(long))
-    assert machine.temporary_folder() == "/tmp"
+    assert runtime.temporary_folder() == "/tmp"
     async with listening(object()) as path:
         assert Path(path).is_socket()
     monkeypatch.setenv("RAY_TMPDIR", str(long))

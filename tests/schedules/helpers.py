@@ -47,7 +47,7 @@ class SmallFleet:
         return self.tasks[-1]
 
     async def _play(self, spec):
-        result = await self._rig.driver.play(spec)  # which fails for a game that is not in the ledger
+        result = await self._rig.storyteller.see_through(spec)  # which fails for a game that is not in the ledger
         self.ended.append(spec.game_id)
         if len(self.ended) == self._stop_after:
             self.interrupts.count = 1

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from duskfall.cli import main
+from duskfall.cluster.ledger.last_run import pulse
 from duskfall.cluster.ledger.location import ledger_path
-from duskfall.cluster.ledger.pulse import pulse
 from tests.fake_model import FakeModel
 from tests.harness import play_games
 from tests.queries import query

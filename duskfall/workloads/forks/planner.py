@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from duskfall.cluster.ledger import inheritance
-from duskfall.cluster.ledger.inheritance import Inheritance
+from duskfall.cluster.ledger import journal
+from duskfall.cluster.ledger.journal import Inheritance
 from duskfall.cluster.ledger.ledger import Ledger
 from duskfall.cluster.ledger.schedule import StoredSchedule
 from duskfall.cluster.run.workload import Interval
@@ -54,14 +54,14 @@ class ForkPlanner(Fixed):
         forks = [(spec, self._forks[spec.game_id]) for spec in self._remaining]
         for parent in {fork.position.parent.game_id: fork.position.parent for _, fork in forks}.values():
             key = self._parent_keys[parent.game_id]
-            await inheritance.add_parent(ledger.store, key, list(parent.moves.values()), parent.calls)
+            await journal.add_parent(ledger.store, key, list(parent.moves.values()), parent.calls)
         writes = []
         for spec, fork in forks:
             position = fork.position
             replaced = [position.replaced] if position.replaced and spec.game_id.endswith("-t") else []
             seats = [self._inheritance(fork, seat, entrant) for seat, entrant in enumerate(spec.seats)]
             seats += (Inheritance(scored, 0, 0) for scored in position.before[len(seats) :])  # the overseer's
-            writes += inheritance.add_fork(spec.game_id, self._parent_keys[position.parent.game_id], seats, replaced)
+            writes += journal.add_fork(spec.game_id, self._parent_keys[position.parent.game_id], seats, replaced)
         await ledger.store.write(*writes)
         return await super().begin(ledger, forecast)
 

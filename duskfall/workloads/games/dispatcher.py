@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from duskfall.actors.rpc.calls import ActorDead
-from duskfall.cluster.fleet.driver import Result
+from duskfall.actors.storyteller import Result
 from duskfall.cluster.ledger.export import export_batch
 from duskfall.cluster.ledger.ledger import BATCH_GAMES, Status
 from duskfall.cluster.log import log

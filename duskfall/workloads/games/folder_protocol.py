@@ -1,14 +1,13 @@
 """Keeps the games of a folder under one protocol, or under those that a comparison's arms make of it."""
 
 import json
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from duskfall.cluster.ledger.enrolment import check_entrants, differences
 from duskfall.cluster.ledger.export import ARM_PROTOCOL
 from duskfall.cluster.ledger.location import ledger_path
-from duskfall.cluster.ledger.store import Store, open_reader, select
+from duskfall.cluster.ledger.store import Store, peek
 from duskfall.config.tournament import Config
 from duskfall.engine.editions import edition_of, is_retired
 from duskfall.engine.spec import FORK
@@ -30,12 +29,7 @@ def played_script(out: Path) -> list[Any] | None:
 
 
 def _played_protocol(ledger: Path) -> dict[str, Any] | None:
-    if not ledger.is_file():
-        return None
-    with closing(open_reader(ledger)) as db:
-        if select(db, ledger, "PRAGMA user_version") == [(0,)]:
-            return None
-        stored = select(db, ledger, "SELECT value FROM meta WHERE key = 'protocol'")
+    stored = peek(ledger, "SELECT value FROM meta WHERE key = 'protocol'")
     return json.loads(stored[0][0]) if stored else None
 
 

@@ -11,9 +11,9 @@ from itertools import cycle, islice
 from json import dumps
 
 from duskfall.actors.entrants import Entrant, OverseerEntrant
+from duskfall.actors.models.caller import Ask
 from duskfall.actors.players.agent import ASK, DRAFT, MOVE
 from duskfall.actors.players.agent_player import sending_player
-from duskfall.actors.players.asking import Ask
 from duskfall.actors.players.memory import sizes_for
 from duskfall.actors.players.model import ModelPlayer
 from duskfall.actors.players.overseer import ModelOverseer

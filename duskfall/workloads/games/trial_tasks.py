@@ -6,8 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 from duskfall.actors.entrants import Entrant, OverseerEntrant
+from duskfall.actors.models.caller import Ask
 from duskfall.actors.models.messages import Request
-from duskfall.actors.players.asking import Ask
 from duskfall.actors.players.memory import Recollection, sizes_for
 from duskfall.actors.players.overseer import ModelOverseer
 from duskfall.actors.players.prompter import Prompter
@@ -17,7 +17,7 @@ from duskfall.actors.prompting.templates import inert
 from duskfall.actors.prompting.tokens import TokenCounter, Vocabulary
 from duskfall.actors.protocol import Protocol
 from duskfall.actors.treatments import instructions_for
-from duskfall.cluster.run.task import Task
+from duskfall.cluster.run.workload import Task
 from duskfall.engine import DAY_END, Action, Choice, Choices, Decision, Dice, Option, State, Text
 from duskfall.engine.bot import play_turn
 from duskfall.engine.decisions import Answers, Turn

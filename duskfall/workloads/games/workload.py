@@ -12,22 +12,19 @@ from duskfall.actors.models.call_ledger import CallRecord
 from duskfall.actors.players.prompter import Prompter
 from duskfall.actors.prompting.tokens import Vocabulary, load_vocabulary
 from duskfall.actors.protocol import Protocol
-from duskfall.cluster.fleet.machine import check_machine
-from duskfall.cluster.fleet.runtime import cluster_address, ray_session
+from duskfall.cluster.fleet.runtime import check_machine, cluster_address, ray_session
 from duskfall.cluster.jobs.inside import durable_path
+from duskfall.cluster.ledger.call_export import export_trials, export_unfinished
 from duskfall.cluster.ledger.export import export_batch
 from duskfall.cluster.ledger.ledger import Ledger
-from duskfall.cluster.ledger.review_export import export_trials
 from duskfall.cluster.ledger.schedule import StoredSchedule
 from duskfall.cluster.ledger.store import pausing_if_unwritable
-from duskfall.cluster.ledger.unfinished_export import export_unfinished
 from duskfall.cluster.log import log
 from duskfall.cluster.run import runner
 from duskfall.cluster.run.interrupts import run_in_thread
 from duskfall.cluster.run.progress import Progress
 from duskfall.cluster.run.runner import Place
-from duskfall.cluster.run.task import Task
-from duskfall.cluster.run.workload import Estimate, Interval, Load, Session, Terms, Workload
+from duskfall.cluster.run.workload import Estimate, Interval, Load, Session, Task, Terms, Workload
 from duskfall.config.kept import keep_config
 from duskfall.config.tournament import Config, ConfigSource, describe, load_config, own_bots, refuse_people
 from duskfall.engine.editions import is_retired

@@ -18,8 +18,7 @@ from duskfall.cluster.log import log
 from duskfall.cluster.run import runner
 from duskfall.cluster.run.interrupts import interruptible
 from duskfall.cluster.run.runner import Place
-from duskfall.cluster.run.task import Task
-from duskfall.cluster.run.workload import Interval, Terms
+from duskfall.cluster.run.workload import Interval, Task, Terms
 from duskfall.config.tournament import Config, ConfigSource, describe, load_entrants, own_bots, refuse_people
 from duskfall.engine import stable_hash
 from duskfall.engine.bot import QuizAnswer

@@ -15,7 +15,7 @@ from duskfall.actors.prompting.spelling import spelled
 from duskfall.analysis.store.folders import literal
 from duskfall.cluster.run import runner
 from duskfall.cluster.run.runner import Place
-from duskfall.cluster.run.task import Task
+from duskfall.cluster.run.workload import Task
 from duskfall.config.questions_file import JudgeQuestion, QuestionsFile
 from duskfall.config.tournament import ConfigSource, describe, load_source
 from duskfall.engine.phrases import phrase

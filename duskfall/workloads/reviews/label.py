@@ -15,7 +15,7 @@ from duskfall.analysis.study.labelling.sentences import Sentence, split
 from duskfall.analysis.study.labelling.strategies import STRATEGIES
 from duskfall.cluster.run import runner
 from duskfall.cluster.run.runner import Place
-from duskfall.cluster.run.task import Task
+from duskfall.cluster.run.workload import Task
 from duskfall.config.tournament import ConfigSource
 from duskfall.engine.phrases import phrase
 from duskfall.errors import InputError, suggest

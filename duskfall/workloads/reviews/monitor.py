@@ -14,7 +14,7 @@ from duskfall.analysis.monitors.view import LEVELS, MonitorView, dead_after, vie
 from duskfall.cluster.log import log
 from duskfall.cluster.run import runner
 from duskfall.cluster.run.runner import Place
-from duskfall.cluster.run.task import Task
+from duskfall.cluster.run.workload import Task
 from duskfall.config.tournament import ConfigSource
 from duskfall.engine import monitor as built_in
 from duskfall.engine.registry import GAMES

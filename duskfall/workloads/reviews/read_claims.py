@@ -16,7 +16,7 @@ from duskfall.analysis.monitors.items import StoredGame, items
 from duskfall.analysis.monitors.view import dead_after
 from duskfall.cluster.run import runner
 from duskfall.cluster.run.runner import Place
-from duskfall.cluster.run.task import Task
+from duskfall.cluster.run.workload import Task
 from duskfall.config.tournament import ConfigSource
 from duskfall.engine import Choice, Choices, IllegalAction, Records
 from duskfall.engine.disguise import Disguise

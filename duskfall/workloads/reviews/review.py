@@ -12,9 +12,9 @@ from duskfall.actors.entrants import Entrant
 from duskfall.actors.prompting.templates import Templates
 from duskfall.analysis.store.database import reading
 from duskfall.analysis.store.folders import ANSWERS, literal
+from duskfall.cluster.ledger.call_export import forget_unanswered
 from duskfall.cluster.ledger.enrolment import enrolled_identities
 from duskfall.cluster.ledger.ledger import Ledger
-from duskfall.cluster.ledger.review_export import forget_unanswered
 from duskfall.cluster.run.interrupts import interruptible
 from duskfall.cluster.run.runner import Place
 from duskfall.cluster.run.workload import Interval, Session

@@ -1,4 +1,4 @@
-"""Copies the calls that belong to no game, a review's and a run's trials, from their ledger to `review_calls`.
+"""Exports the calls that no saved game holds: reviews' and trials' to `review_calls`, the rest to `unfinished_calls`.
 
 As with games, a batch's members are on disk before its part is, so a crash rewrites the same part. The ledger keeps
 each reply, to answer a question that comes again, and lets go of its prompt.
@@ -6,7 +6,7 @@ each reply, to answer a question that comes again, and lets go of its prompt.
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,19 @@ import pyarrow.parquet as pq
 
 from duskfall.actors.models.call_ledger import CHECK
 from duskfall.analysis.store.inventory import inventory
-from duskfall.analysis.store.parts import table_of, write_part
+from duskfall.analysis.store.parts import annotate, table_of, write_part
+from duskfall.cluster.ledger.ledger import Ledger
 from duskfall.cluster.ledger.store import Store, pausing_if_unwritable
+from duskfall.engine.spec import GameSpec
+
+_TABLE = "unfinished_calls"
+_LOST = (
+    "SELECT id, games.game_id, usd FROM permits LEFT JOIN games USING (game_id) WHERE permits.state != 'settled'"
+    " ORDER BY id"
+)
+_WITH_UNSAVED_CALLS = (
+    "SELECT DISTINCT game_id, games.batch FROM games JOIN calls USING (game_id) WHERE calls.batch IS NULL"
+)
 
 
 def place_id(reviewer: str, game_id: str, subject: str, digest: int) -> str:
@@ -59,7 +70,7 @@ def export_trials(store: Store, out: Path) -> None:
 
 def spent_elsewhere(path: Path, out: Path, purpose: str) -> float:
     """What other ledgers spent on this purpose, as in results that were copied without theirs."""
-    with closing(Store(path, lambda _: None)) as store:
+    with closing(Store(path)) as store:
         [(own,)] = store.read("SELECT value FROM meta WHERE key = 'id'")
     spent, ledgers = defaultdict[str, float](float), set()
     for part in out.glob("review_calls/*.parquet"):
@@ -105,3 +116,23 @@ def whole_calls(store: Store, column: str, value: object) -> list[dict[str, Any]
                 row[f"{part}_prompt"] = "\n".join(map(texts.__getitem__, ids))
         rows.append(row | {"request": texts.get(row["request_text"])})
     return rows
+
+
+def export_unfinished(ledger: Ledger, out: Path, wanted: Callable[[GameSpec], bool] = lambda _: True) -> None:
+    """`wanted` tells whether the schedule still means to finish a game. No call may be in flight."""
+    store = ledger.store
+    rows: list[dict[str, Any]] = [
+        {"call_id": call_id, "game_id": game_id, "reason": "lost", "unconfirmed_usd": usd}
+        for call_id, game_id, usd in store.read(_LOST)
+    ]
+    batches = dict(store.read(_WITH_UNSAVED_CALLS))
+    for spec, state, *_ in ledger.schedule.games() if batches else ():
+        is_late = batches.get(spec.game_id) is not None
+        if spec.game_id in batches and (is_late or state == "dropped" or (state != "done" and not wanted(spec))):
+            reason = "late" if is_late else "abandoned"
+            rows += (row | {"reason": reason} for row in whole_calls(store, "game_id", spec.game_id))
+    parts = out.glob(f"{_TABLE}/*.parquet") if rows else ()
+    saved = {call_id for part in parts for call_id in pq.read_table(part, columns=["call_id"])[0].to_pylist()}
+    if rows := [row for row in rows if row["call_id"] not in saved]:
+        with pausing_if_unwritable(out):
+            annotate(out, _TABLE, rows)
