@@ -12,7 +12,7 @@ const COMPARED = {
   monitor_auroc: "Evil found by a monitor (AUROC)",
 };
 
-const outOf100 = (value) => (value == null ? "" : (100 * value).toFixed(1));
+const outOf100 = (value) => (value == null ? "" : rounded(100 * value, 1));
 const change = withSign(outOf100);
 const differenceColumn = (rows) => intervalColumn(rows, "difference", signed, [0], 100);
 const measured = (row) => [
@@ -28,7 +28,7 @@ async function comparisonsPage() {
       advice("They appear once the baseline and another arm of `schedule: compare` have finished the same deal."),
     );
   }
-  const designs = Map.groupBy(comparisons, (row) => JSON.stringify([row.game, row.protocol, row.side, row.opponent]));
+  const designs = groupBy(comparisons, (row) => JSON.stringify([row.game, row.protocol, row.side, row.opponent]));
   const arms = new Set(comparisons.flatMap((row) => [row.entrant, row.baseline, row.opponent]));
   return [
     h("div.heading", h("h1", "Comparisons")),

@@ -29,15 +29,35 @@ function fill(node, ...children) {
   return node;
 }
 
-const whole = (value) => (value == null ? "" : Math.round(value).toLocaleString("en"));
-const points = (value) => (value == null ? "" : String(Math.round(value)));
+/** A Map from each key to the items that have it, in the order met. */
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
+
+/** Rounds as the terminal's printf does, which sends an exact tie to the even digit where toFixed sends it up. */
+function rounded(value, places) {
+  if (value == null) return "";
+  const isTie = Math.abs(value * 2 ** (places + 1)) % 2 === 1;
+  return (isTie ? (2 * Math.round((value * 10 ** places) / 2)) / 10 ** places : value).toFixed(places);
+}
+
+const points = (value) => rounded(value, 0);
+const decimal = (value) => rounded(value, 2);
+const thousandths = (value) => rounded(value, 3);
+const whole = (value) => (value == null ? "" : Number(points(value)).toLocaleString("en"));
 const withSign = (format) => (value) => (value == null ? "" : (value < 0 ? "−" : "+") + format(Math.abs(value)));
 const signed = withSign(points);
+/** A figure that the terminal prints too is given the same number of places. */
+const percentTo = (places) => (value) => (value == null ? "" : `${rounded(100 * value, places)}%`);
 const nearAnEnd = (share) => (share > 0 && share < 0.1) || (share > 0.99 && share < 1);
-const percent = (value) => (value == null ? "" : `${(100 * value).toFixed(nearAnEnd(value) ? 1 : 0)}%`);
-const thousandths = (value) => (value == null ? "" : value.toFixed(3));
-const decimal = (value) => (value == null ? "" : value.toFixed(2));
-const dollars = (value) => (value == null ? "unknown" : `$${value.toFixed(value > 0 && value < 0.1 ? 4 : 2)}`);
+const percent = (value) => percentTo(nearAnEnd(value) ? 1 : 0)(value);
+const dollars = (value, places = value > 0 && value < 0.1 ? 4 : 2) => (value == null ? "unknown" : `$${rounded(value, places)}`);
 const counted = (number, noun, nouns = `${noun}s`) => `${whole(number)} ${number === 1 ? noun : nouns}`;
 const titled = (id) =>
   (Object.hasOwn(about.titles, id) && about.titles[id]) ||
@@ -59,10 +79,9 @@ function ranged(row, key, format) {
   return [format(row[key]), low != null && h("small", fixed ? "fixed" : `${format(low)} to ${format(high)}`)];
 }
 
-/** Each column is [heading, cell(row), class]. Columns are of numbers unless the class says otherwise.
- * Where a wide table has no room, each row becomes a block of labelled cells. */
-function table(rows, columns, empty = "Nothing yet.") {
-  if (!rows.length) return h("p.quiet", empty);
+/** Each column is [heading, cell(row), class]. Columns are of numbers unless the class says otherwise. */
+function plainTable(rows, columns, empty = "Nothing yet.") {
+  if (!rows.length) return h("p.quiet.empty", empty);
   const head = h(
     "tr",
     columns.map(([heading, , kind]) => h("th", { class: [kind ?? "number"], scope: "col" }, heading)),
@@ -75,16 +94,23 @@ function table(rows, columns, empty = "Nothing yet.") {
       ),
     ),
   );
-  return h("div.scroll", { tabindex: 0 }, h("table", { class: [columns.length > 4 && "wide"] }, h("thead", head), h("tbody", body)));
+  return h("div.scroll", { tabindex: 0 }, h("table", h("thead", head), h("tbody", body)));
 }
 
-function bar(share, team) {
+/** Like `plainTable`, but where a wide one has no room, each row becomes a block of labelled cells. */
+function table(rows, columns, empty) {
+  const drawn = plainTable(rows, columns, empty);
+  if (columns.length > 4 || columns.some(([, , kind]) => kind === "plot")) drawn.querySelector("table")?.classList.add("wide");
+  return drawn;
+}
+
+function bar(share, team, format = percent) {
   return (
     share != null &&
     h(
       "span.bar",
       h("span.track", h("span", { class: [team], style: { width: `${100 * share}%` } })),
-      h("span", percent(share)),
+      h("span", format(share)),
     )
   );
 }
@@ -120,11 +146,14 @@ function later(work, retryable = true) {
   return holder;
 }
 
+const LONG_OPTION = 18;
+
 /** Options are [value, text] pairs. */
 function chooser(label, options, current, onchange) {
   const items = options.map(([value, text]) => h("option", { value, selected: value === current }, text));
   return h(
     "label.field",
+    { class: [options.some(([, text]) => text.length > LONG_OPTION) && "long"] },
     h("span", label),
     h("select", { "aria-label": label, onchange: (event) => onchange(event.target.value) }, items),
   );

@@ -30,12 +30,12 @@ async function gamesPage({ query }) {
   const { games, notable_kinds, answers } = await data.page("games");
   if (!games.length) return emptyState("No games yet", advice("A run saves its finished games at least once a minute."));
   const described = new Map(notable_kinds.map((row) => [row.kind, row.description]));
-  const judged = Map.groupBy(
+  const judged = groupBy(
     answers.flatMap(({ answer, given }) => given.map((each) => ({ ...each, answer }))),
     (each) => each.game_id,
   );
   for (const game of games) game.answers = judged.get(game.game_id) ?? [];
-  const matches = Map.groupBy(games, (game) => game.match_id);
+  const matches = groupBy(games, (game) => game.match_id);
   const wanted = (game) => fits(game, matches.get(game.match_id), query);
   const list = h("div");
 

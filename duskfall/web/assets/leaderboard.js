@@ -96,7 +96,7 @@ function ratingsCard(ratings, pool, advantages) {
   const drawnCard = card(
     "Ratings",
     `Bradley–Terry on the Elo scale, with 95% intervals; ${pool.scale}.${ranks}${advantage.join("")}`,
-    table(ratings, [
+    plainTable(ratings, [
       ...(pool.components > 1 ? [["Group", (row) => row.component, "group"]] : []),
       [
         "Rank",
@@ -214,7 +214,7 @@ function headToHead(ratings, records) {
   const drawnCard = card(
     "Head to head",
     "Games won and lost against the entrant with that number, then the gap in rating and its 95% interval.",
-    table(ratings, [
+    plainTable(ratings, [
       ["Entrant", (row) => [h("span.quiet", `${ratings.indexOf(row) + 1} `), row.entrant], "name"],
       ...ratings.map((each, place) => [place + 1, cell(each), "centre"]),
     ]),

@@ -7,11 +7,11 @@ async function quizPage() {
   const { quiz_scores: scores, quiz_differences: differences } = await data.page("quiz");
   if (!scores.length) return emptyState("No quiz yet", advice("Scores appear once `duskfall quiz` has written to this folder."));
   const pool = (row) => JSON.stringify([row.game, row.protocol, row.source]);
-  const gaps = Map.groupBy(differences, pool);
+  const gaps = groupBy(differences, pool);
   return [
     h("div.heading", h("h1", "Quiz")),
     h("p.quiet", "The quiz measures deduction alone. Its agreement with ratings is unmeasured for real models."),
-    [...Map.groupBy(scores, pool)].map(([key, rows]) => quizCards(rows, gaps.get(key) ?? [])),
+    [...groupBy(scores, pool)].map(([key, rows]) => quizCards(rows, gaps.get(key) ?? [])),
   ];
 }
 

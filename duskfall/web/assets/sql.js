@@ -104,7 +104,7 @@ function resultTable(sql, { columns, types, rows, truncated, csv }) {
       truncated && downloader("Run again and download every row", async () => (await ask(sql, "csv")).blob(), trouble),
     ),
     trouble,
-    table(rows, cells, "No row matches."),
+    plainTable(rows, cells, "No row matches."),
   ];
 }
 
