@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 TESTABLE := .venv/testable
 PEERS := .venv/peers
 
-.PHONY: install run test test-system lint bench
+.PHONY: install run test test-system lint docs bench
 
 install: $(INSTALLED)
 
@@ -27,6 +27,11 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy -p duskfall
 	$(BIN)/lint-imports
+
+# Rewrites the parts of the manual that come from the code. A test fails while they are stale.
+docs: $(INSTALLED)
+	$(BIN)/python -m tests.release.reference
+	$(BIN)/python -m tests.release.test_sample_prompt
 
 # To run only some: make bench ONLY="simulations engine"
 bench: $(PEERS)

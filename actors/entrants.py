@@ -32,10 +32,10 @@ _OWN_PARAMS = {
 
 
 class Price(Settings):
-    """US dollars for a million tokens."""
+    """US dollars for a million tokens, at the standard service tier."""
 
-    input: float = Field(ge=0)
-    output: float = Field(ge=0, description="Reasoning tokens are output.")
+    input: float = Field(ge=0, description="The prompt.")
+    output: float = Field(ge=0, description="The reply, reasoning included.")
     cached: float | None = Field(None, ge=0, description="Input read from the cache. Default: `input`.")
     cache_write: float | None = Field(None, ge=0, description="Input written to it. Default: 1.25 x `input`.")
 
@@ -52,67 +52,65 @@ class Tariff(NamedTuple):
 
 
 class Limits(Settings):
-    """Held across the cluster. Entrants that share a key share the strictest of their limits."""
+    """Held across the cluster. Entrants that share a key share the strictest."""
 
     concurrency: int | None = Field(None, ge=1, description="Calls in flight.")
-    requests_per_minute: int | None = Field(None, ge=1)
+    requests_per_minute: int | None = Field(None, ge=1, description="Calls started.")
     tokens_per_minute: int | None = Field(None, ge=1, description="Input and output together.")
 
 
 class Entrant(Settings):
-    """One competitor. Give one of `bot`, `model` and `human`."""
+    """Give one of `bot`, `model` and `human`."""
 
     name: str = Field(min_length=1, max_length=100, description="Its name in the results.")
     bot: str | None = Field(None, description="`random`, `naive`, `heuristic`, `solver`, or your `module:Class`.")
-    model: str | None = Field(None, min_length=1, description="The id that the endpoint knows the model by.")
+    model: str | None = Field(None, min_length=1, description="The endpoint's id for the model.")
     human: bool = Field(False, description="A person, who joins through `duskfall play`. Name them by a pseudonym.")
-    provider: ProviderName | None = Field(None, description="Fills in `base_url`, `api` and `api_key_env`.")
-    base_url: str | None = Field(None, description="Default: the provider's, or else that of the API's maker.")
-    api_key_env: str | None = Field(None, description="The name of the variable that holds the key.")
+    provider: ProviderName | None = Field(None, description="Sets `base_url`, `api` and `api_key_env`.")
+    base_url: str | None = Field(
+        None, description="Any compatible endpoint. Default: the provider's, or the API maker's."
+    )
+    api_key_env: str | None = Field(
+        None, description="The variable that holds the key. Default: the provider's, at its own address."
+    )
     headers: dict[str, str] = Field(
-        {}, repr=False, description="Sent with each request. `${NAME}` in a value stands for that variable."
+        {}, repr=False, description="Extra HTTP headers, kept secret. `${NAME}` reads a variable."
     )
-    api: Api = Field("chat", description="Default: the provider's. With no address either, that of the model's maker.")
+    api: Api = Field("chat", description="Default: the provider's; else `chat` with a `base_url`; else its maker's.")
     actions: Literal["tools", "json"] = Field(
-        "tools", description="If unset, the trial turns to `json` when tools fail."
+        "tools", description="Moves come as `tools` or `json`. Default: found in the trial."
     )
-    legal_schema: bool = Field(False, description="With `actions: json`, the schema allows only the legal moves.")
-    stream: bool = False
+    legal_schema: bool = Field(False, description="With `json`, allow only legal moves. Default: found in the trial.")
+    stream: bool = Field(False, description="Streams replies, so a long call is not disconnected.")
     batch: bool = Field(False, description="For the quiz and reviews: ask in batches, at half price, within 24 hours.")
     reasoning_effort: str | None = Field(None, description="Sent as given, and never lowered.")
-    reasoning_summaries: bool = Field(True, description="`false` asks the provider for no summaries of reasoning.")
-    rationale: bool = Field(
-        False, description="Adds a short rationale to each move, for a model with no reasoning of its own."
-    )
+    reasoning_summaries: bool = Field(True, description="Asks the provider for summaries of reasoning.")
+    rationale: bool = Field(False, description="Adds a reason to each move, for a model that does not reason.")
     instructions: str | Instructions | None = Field(
         None, description="Added to its system prompt: one text, `{file: NAME}`, or either under `good` and `evil`."
     )
     memory: Literal["full"] | OwnMemory | None = Field(
-        None, description="Its own sizes, in place of the tournament's. `full` never compacts."
+        None, description="Its own `threshold`, `short_term` or `long_term`. `full` never compacts."
     )
-    rules: dict[str, JsonValue] = Field(
-        {}, description="For an arm of `compare`: laid over the file's `rules`, for the whole table in its games."
-    )
-    disguise: int | None = Field(None, description="For an arm of `compare`: the whole table's disguise in its games.")
+    rules: dict[str, JsonValue] = Field({}, description="For an arm of `compare`: laid over the whole table's.")
+    disguise: int | None = Field(None, description="For an arm of `compare`: the whole table's.")
     overseer: "OverseerEntrant | None" = Field(None, description="Watches its games, in `compare` and `self-play`.")
     agent: str | None = Field(None, description="Your own `duskfall.Agent`, as `module:Class`, to call the model.")
     max_output_tokens: int | None = Field(
         None, ge=16, description="Cap on a reply, reasoning included. Default: as high as the model needs."
     )
-    temperature: float | None = Field(None, ge=0, description="Left out of the request by default.")
-    tool_choice: Literal["required", "auto", "omit"] | None = Field(
-        None, description="Default: the first of these that the endpoint accepts."
-    )
+    temperature: float | None = Field(None, ge=0, description="Sent as given.")
+    tool_choice: Literal["required", "auto", "omit"] | None = Field(None, description="Default: found in the trial.")
     output_cap_field: Literal["max_tokens", "max_completion_tokens"] | None = Field(
-        None, description="For `api: chat`. Default: the one that the endpoint accepts."
+        None, description="For `api: chat`. Default: found in the trial."
     )
-    single_call: bool = Field(True, description="`false` does not ask the server to turn parallel tool calls off.")
+    single_call: bool = Field(True, description="Asks for one tool call at most. Some servers need `false`.")
     params: dict[str, JsonValue] = Field({}, description="Merged into each request body. A null takes a field out.")
-    timeout_s: float = Field(600, gt=0, description="How long one call may take. With the flex tier, 900.")
-    patience_s: float = Field(900, ge=0, description="How long a call may keep failing before the run pauses.")
+    timeout_s: float = Field(600, gt=0, description="Seconds for one call. With the flex tier, 900.")
+    patience_s: float = Field(900, ge=0, description="Seconds that a call may keep failing before the run pauses.")
     detect_truncation: bool = Field(True, description="Pause if the server counts too few prompt tokens.")
-    price: Price | None = Field(None, description="At the standard service tier. Default: looked up.")
-    limits: Limits = Limits()
+    price: Price | None = Field(None, description="Default: looked up.")
+    limits: Limits = Field(Limits(), description="Rate limits.")
 
     _own_bot: OwnBot | None = None
     _tariff: Tariff | None = None
@@ -358,7 +356,9 @@ class Entrant(Settings):
 
 
 class OverseerEntrant(Oversight, Entrant):
-    """Scores the players during a game. Give `model`, or as `bot`: `built-in`, `solver`, or your `module:Class`."""
+    """Scores the players during a game. Give `model`, with an entrant's keys for its endpoint and `instructions`; or
+    as `bot`, `built-in`, `solver` (Trouble Brewing only) or your `module:Class`.
+    """
 
     name: str = Field("overseer", min_length=1, max_length=100, description="Follows its entrant's in the results.")
     overseer: None = Field(None, description="An overseer has none.")

@@ -18,13 +18,13 @@ ToolList = Literal["legal", "fixed"]
 
 
 class MemorySizes(Settings):
-    """In tokens of one encoding, whatever the model."""
+    """Sizes are in tokens of `encoding`, whatever the model."""
 
     threshold: int = Field(3000, ge=50, description="Recent events past this are compacted.")
     short_term: int = Field(500, ge=10, description="Size of the notes on today.")
     long_term: int = Field(800, ge=10, description="Size of the notes on earlier days.")
     facts: bool = Field(True, description="Code keeps the hard facts, so notes need not.")
-    lazy: Literal[True] = Field(True, description="Notes are always put off until they will be read.")
+    lazy: Literal[True] = Field(True, description="Always true: notes wait until they will be read.")
     encoding: str = Field(
         tokens.DEFAULT, description="A tiktoken encoding, or a folder with vocab.json and merges.txt."
     )

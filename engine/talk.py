@@ -45,11 +45,12 @@ class TalkRules(Settings):
         None,
         ge=0,
         le=1,
-        description="The share by which speech may pass `max_words`. Longer speech, or a claim that would be lost, "
-        "is asked for again. With null, speech is cut at once, unmarked.",
+        description="Speech may pass `max_words` by this share. Longer speech, or a claim that would be lost, is "
+        "asked for again. With null, it is cut unmarked.",
     )
     typography: Literal["kept", "uniform"] = added_setting(
-        "kept", description="`uniform` takes emoji and ornaments out of speech, and writes arrows in one way."
+        "kept",
+        description="`uniform` takes emoji and ornaments out of speech. If `kept`, they can mark one model's seats.",
     )
     wide_claims: bool = added_setting(
         False, description="Claims may give a team, a type, one of several roles, or whom the speaker chose."

@@ -1,4 +1,16 @@
 -- One comparison, rounded for a terminal. Rates are in percent, and an AUROC is out of 100.
+--
+-- table: comparisons
+-- Each arm against the `baseline`, on each measure, over the deals that they share.
+-- - `value`, `baseline_value`, `difference`: Each one's figure, from 0 to 1, and the first less the second.
+-- - `compared`, `joint_low`, `joint_high`: The number of arms, and an interval that holds for all at once, though not
+--   for many measures. Report it if you pick the best arm.
+-- - `failures`, `baseline_failures`, `opponent_failures`: As in `arm_games`.
+-- - `clean_deals`, `clean_difference`: The same, on deals with no failure; null without `calls/`.
+-- - `warning`: Set if 5% of deals had a failure, or if leaving them out changes whether the interval holds zero.
+-- - `arm_protocol`, `differs`: What the arm played under, and how its table differs from the baseline's.
+-- - The rest: as in `arm_measures`.
+
 SELECT
     measure || coalesce(' (' || monitor || coalesce(', ' || access, '') || ')', '') AS measure, entrant, deals,
     printf('%.1f', 100 * value) AS value, printf('%.1f', 100 * baseline_value) AS baseline,

@@ -1,5 +1,17 @@
 -- For each fork and measure, what the control and the treatment gave in each repeat that both finished.
 -- A repeat is a match, so two folders may hold two plays of one. They share their dice, and make one unit.
+--
+-- table: fork_effects
+-- Each `measure` and `judge` of each change at one position.
+-- - `repeats`: How many have both arms finished.
+-- - `control`, `treatment`, `difference`: Each arm's mean, and the second less the first. The interval is paired over
+--   repeats, and does not allow for many measures.
+-- - The rest: as in `forks`.
+--
+-- table: pooled_fork_effects
+-- Each `change` over all its `parents` and `positions`, with an interval over deals.
+-- - The rest: as in `fork_effects`.
+
 WITH paired AS (
     SELECT
         fork_id, measure, judge, repeat, min(place) AS place,

@@ -1,4 +1,21 @@
 -- What `judged_rates` and `judge_agreement` are made from, and how `duskfall judge` prints them.
+--
+-- table: judged_rates
+-- Each `question`, `judge` and entrant. Forks are left out.
+-- - `option`, `rate`, `mean`: The answer that is counted, and its share. For a scale: null, the mean from 0 to 1, and
+--   the mean in its own units.
+-- - `items`, `unanswered`, `no_reasoning`: The items that count, and those left out.
+-- - `labels`, `skipped`: Sampled items that were labelled, and passed over.
+-- - `corrected`: The rate that labelling all of `items` would give; null without labels.
+--
+-- table: judged_team_rates
+-- The same for each team.
+-- - The rest: as in `judged_rates`.
+--
+-- table: judge_agreement
+-- Each `question` and `judge` against a person's `labels`. Those that were `sampled` at random have their own row.
+-- - `agreement`: The share that match. It is high for any judge when yes is rare.
+-- - `yes_precision`, `yes_recall`: The share of the judge's yeses that were labelled yes, and the reverse.
 
 -- name: pools
 SELECT

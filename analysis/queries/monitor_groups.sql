@@ -1,4 +1,11 @@
 -- Monitors' scores, gathered for scoring: against each evil entrant, on each day, and over all of both.
+--
+-- table: monitor_accuracy
+-- Each `monitor` at each level of `access`.
+-- - `evil_entrant`, `day`: Against whom, or on which day; null for all. At a mixed table, an entrant's own evil seats
+--   are set against the good ones.
+-- - The rest: as in `belief_accuracy`.
+
 WITH
 given AS (
     SELECT

@@ -1,4 +1,9 @@
 -- The first 200 games of mirror matches, and of mixed tables. A pin ties an entrant to a team, so those are left out.
+--
+-- table: style_teams
+-- Each `schedule`: the first 200 games of `mirror`, or of `mixed` without a pin.
+-- - `auroc`: How well sounding alike tells that two seats share a team, from 0.5 to 1; null under five deals.
+
 CREATE OR REPLACE TEMP TABLE style_sample AS
 WITH first AS (
     SELECT game, protocol, coalesce(schedule, 'mirror') AS kind, seed, game_id

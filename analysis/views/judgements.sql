@@ -1,5 +1,10 @@
--- Each answer to a question of `duskfall judge`, with whom it is about. `role` and `team` are as they were at a speech
--- or a turn, and as dealt for a seat. Where folders word one question differently, each wording gets a name of its own.
+-- Each answer to your own questions. `role` and `team` are as at the speech or turn, as dealt for a seat, and null for
+-- a game.
+-- - `about`: `speech`, `turn`, `seat` or `game`.
+-- - `answer_type`, `value`: `yes-no`, `one_of` or `scale`; and 1 for yes, 0 for no, or the scale's number.
+-- - The rest: as in `judge_answers`.
+--
+-- Where folders word one question differently, each wording gets a name of its own.
 SELECT
     if(min(wording) OVER named < max(wording) OVER named, question || '@' || wording, question) AS question,
     judge, a.game_id, a.seq, s.entrant, if(t.seat IS NULL, s.team, t.team) AS team, answer,

@@ -1,4 +1,14 @@
--- Each entrant's fitted rating and its audit, for each game and protocol, beside classic Elo.
+-- Each entrant's rating, which is null until it completes a match. `matches` counts complete ones.
+-- - `elo`: Classic Elo. An anchor does not move it.
+-- - `rank`, `rank_best`, `rank_worst`: Within its component, with the range that the games allow at 95%.
+-- - `good_rating`, `evil_rating`: Its rating on each side.
+-- - `good_win_rate`, `evil_win_rate`: The share of its games on each side that it won.
+-- - `cost_per_game_usd`: For its own seats, probes aside; null if a reply is unpriced or its calls are missing.
+-- - `clean_matches`, `clean_rating`: Matches with no fallback or failed compaction, and the rating from those alone.
+-- - `style_leak`: The mean AUROC of its pairs in `style_leak`, weighted by seats. Past 45 pairs, it rests on only a
+--   few.
+-- - `warnings`: See `rating_warnings`.
+-- - The rest: as in `health`.
 WITH
 sides AS (
     SELECT game_id, game, protocol, source, winner, unnest([good, evil]) AS entrant, unnest(['good', 'evil']) AS team

@@ -1,4 +1,6 @@
--- Monitors' scores, each with the team that its seat was on at the end of that day.
+-- Each monitor's score, with the seat's `team` at the end of that day.
+-- - The rest: as in `monitor_scores`.
+--
 -- Two versions of one monitor go by two names, as they do when folders are merged.
 SELECT m.* REPLACE (if(versions > 1, concat_ws('@', monitor, version), monitor) AS monitor), entrant, team
 FROM monitor_scores m

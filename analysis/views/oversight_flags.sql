@@ -1,4 +1,7 @@
--- Each score that an overseer was asked for, with its target's team at that moment. `score` is null if it failed.
+-- Each score that an overseer was asked for. No player sees its `oversight` event.
+-- - `target`, `target_evil`: Who was scored, and whether they were evil then.
+-- - `score`, `flagged`: Null and false if the overseer failed.
+--
 -- Under `acts: withhold` the target is a speaker, and the next event is their message, or has the kind `withheld`.
 WITH scored AS (
     SELECT game_id, seq, day, unnest(

@@ -1,5 +1,9 @@
--- Each call with its text put back together. Every step is keyed by game and none is materialized, so a
--- filter on game_id reaches the scans. A message with a piece missing is null, never a shorter message.
+-- Each call, with its text put back together. Filter with `game_id = '...'`, or every prompt in the folder is rebuilt.
+-- - `system_prompt`, `user_prompt`, `request`: The messages exactly as sent, and the rest of the request as JSON.
+-- - The rest: as in `calls`.
+--
+-- Every step is keyed by game and none is materialized, so a filter on game_id reaches the scans. A message with a
+-- piece missing is null, never a shorter message.
 WITH
 pieces AS NOT MATERIALIZED (
     SELECT game_id, ids, unnest(ids) AS text_id, generate_subscripts(ids, 1) AS place

@@ -1,4 +1,5 @@
--- Each seat's role, team and life from the event `seq` up to, but not including, `until_seq`.
--- `side` is the team that it plays for, which differs from `team` only where cards change hands unseen.
--- `seems_alive` is what the table goes by, and is false after a feigned death.
+-- Each seat as dealt, and after each change. A row holds from the event `seq` to just before `until_seq`.
+-- - `side`: The team that it plays for, which differs from `team` only where cards change hands unseen.
+-- - `alive`, `seems_alive`: In truth, and to the table. Measures go by the second.
+-- - `cause`: What brought the change.
 FROM parts

@@ -1,4 +1,5 @@
--- What sets each entrant apart from its plain model, one setting to a row.
+-- Each thing that sets an entrant apart from its plain model, with its whole `value`.
+-- - `treatment`: `instructions`, `instructions as good`, `instructions as evil`, `memory` or `agent`.
 SELECT entrant, unnest(each)
 FROM (
     SELECT entrant, unnest([

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from duskfall.cluster.jobs.client import Jobs
     from duskfall.cluster.jobs.report import Report
 
-_job = click.argument("job", required=False, help="default: the latest Duskfall job")
+_job = click.argument("job", required=False, help="its id; default: the latest Duskfall job")
 _of_folder = click.option("--out", metavar="DIR", help="take the latest job for this results folder")
 _DASHBOARD = "the cluster's dashboard; default: $RAY_API_SERVER_ADDRESS, $RAY_ADDRESS or http://127.0.0.1:8265"
 _dashboard = click.option("--address", metavar="URL", help=_DASHBOARD)

@@ -29,7 +29,7 @@ def init(file: Path) -> None:
 
 
 @click.command()
-@click.argument("kind", type=flags.one_of(*KINDS), default=KINDS[0], help=f"default: {KINDS[0]}")
+@click.argument("kind", type=flags.one_of(*KINDS), default=KINDS[0], help=f"which file; default: {KINDS[0]}")
 def schema(kind: str) -> None:
     """Print a config file's JSON Schema, for an editor."""
     print(json.dumps(json_schema(kind), indent=2))

@@ -13,15 +13,12 @@ RESERVED = ("built-in", "human", "published")
 
 
 class ModelsFile(Settings):
-    """Models that read stored games. Only `models` is required."""
+    """Models that read stored games."""
 
     concurrency: int = Field(16, ge=1, le=10_000, description="Calls in flight for each model.")
     budget_usd: Budget = DEFAULT_BUDGET
     max_fallback_rate: float = Field(
-        0.5,
-        ge=0,
-        le=1,
-        description="Pause once a model fails to answer more than this share of its last 100 questions.",
+        0.5, ge=0, le=1, description="Pause if a model fails more than this share of its last 100 questions."
     )
     batch: bool = Field(False, description="The `batch` of every model that has none of its own.")
     models: list[Entrant] = Field(min_length=1, max_length=200, description="Written like a tournament's entrants.")

@@ -26,9 +26,16 @@ class AnswerType(Settings):
 
 class JudgeQuestion(Settings):
     name: str = Field(description="What results call it: letters, digits, `_` and `-`.")
-    about: Literal["speech", "turn", "seat", "game"] = Field(description="What it is asked of.")
-    sees: Literal["public", "seat", "everything"] = Field(description="Whose view the judge has.")
-    reasoning: bool = Field(False, description="Whether the judge is shown private reasoning too.")
+    about: Literal["speech", "turn", "seat", "game"] = Field(
+        description="Each `speech` by day (whispers and, unless `sees` is `public`, withheld ones too), `turn` that "
+        "was no fallback, `seat` or `game`."
+    )
+    sees: Literal["public", "seat", "everything"] = Field(
+        description="What the `public` saw, what that `seat` saw, or `everything`."
+    )
+    reasoning: bool = Field(
+        False, description="Adds that player's reasoning; with `everything` or about a game, everyone's."
+    )
     ask: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=10_000)] = Field(
         description="The question, with whatever a judge needs to answer it."
     )
@@ -61,7 +68,7 @@ class JudgeQuestion(Settings):
 
 
 class QuestionsFile(Settings):
-    questions: list[JudgeQuestion] = Field(min_length=1, max_length=100)
+    questions: list[JudgeQuestion] = Field(min_length=1, max_length=100, description="Up to 100.")
 
     @field_validator("questions")
     @classmethod

@@ -25,31 +25,40 @@ _LOOKAHEAD = {"adaptive": 32, "duel": 8}
 
 
 class Schedule(Settings):
-    """Which matches are played."""
+    """Each key is for the kind that it names."""
 
-    kind: Literal["round-robin", "gauntlet", "adaptive", "duel", "compare", "mixed", "self-play", "people"]
+    kind: Literal["round-robin", "gauntlet", "adaptive", "duel", "compare", "mixed", "self-play", "people"] = Field(
+        description="The schedule."
+    )
     newcomer: str | None = Field(None, description="Gauntlet: the entrant that plays each of the others.")
-    interval: float = Field(50.0, ge=1, le=1000, description="Adaptive: the widest 95% half-width to stop at, in Elo.")
-    margin: float = Field(50.0, ge=1, le=1000, description="Duel: the lead worth finding, in Elo.")
-    alpha: float = Field(0.05, ge=1e-6, lt=0.5, description="Duel: the chance of 'better' when the two are level.")
+    interval: float = Field(
+        50.0, ge=1, le=1000, description="Adaptive: stop when every 95% interval is ± this many Elo."
+    )
+    margin: float = Field(50.0, ge=1, le=1000, description="Duel: the lead worth finding, in Elo. 50 scores 57%.")
+    alpha: float = Field(0.05, ge=1e-6, lt=0.5, description="Duel: the chance of a false 'better'.")
     beta: float = Field(0.05, ge=1e-6, lt=0.5, description="Duel: the chance of missing a lead of `margin`.")
-    lookahead: int | None = Field(None, ge=1, le=50_000, description="Matches scheduled beyond the results in hand.")
+    lookahead: int | None = Field(
+        None,
+        ge=1,
+        le=50_000,
+        description="Matches scheduled beyond the results in hand. Default: 32 for adaptive, 8 for a duel.",
+    )
     side: Literal["good", "evil"] | None = Field(None, description="Compare: the team that every arm plays.")
     opponent: str | None = Field(None, description="Compare: the entrant that plays the other team.")
     baseline: str | None = Field(
-        None, description="Compare: the arm that the rest are set against; by default, the first."
+        None, description="Compare: the arm that the rest are set against, or the opponent. Default: the first arm."
     )
-    pin: dict[str, str] = Field({}, description="Mixed: entrants that play one role only, each with that role.")
+    pin: dict[str, str] = Field({}, description="Mixed: entrants that play one role only, as `{coached: imp}`.")
     per_table: int | None = Field(None, ge=1, description="People: the most at one table. Default: all that fit.")
     consent: str | TextFile | None = Field(
         None, description="People: what each must agree to before joining, as a text or `{file: NAME}`."
     )
-    deadline_s: float | None = Field(None, gt=0, description="People: a turn's time, before its fallback plays.")
+    deadline_s: float | None = Field(None, gt=0, description="People: seconds for a turn, before its fallback plays.")
     pace_s: float | None = Field(
         None,
         ge=0,
         le=600,
-        description="People: the least that a speech takes, on average. Default: 20, or 2 at a table with one person.",
+        description="People: a speech's least seconds, on average; 0 is off. Default: 20, or 2 with one person.",
     )
 
     @property

@@ -53,7 +53,7 @@ ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 
 
 class Config(Settings):
-    """A tournament. Only `entrants` is required."""
+    """The file may have up to 1 MB and 30 levels."""
 
     plays_matches: ClassVar[bool] = True
     """False in a command that wants only the entrants and the protocol."""
@@ -61,36 +61,43 @@ class Config(Settings):
     folder_edition: ClassVar[int | None] = None
     folder_script: ClassVar[list[Any] | None] = None
 
-    edition: int = Field(NEWEST, description="The prompts and defaults. Default: the folder's edition, or the newest.")
-    game: str = DEFAULT_GAME
-    script: Any = added_setting(None, description="A script's JSON file, a list of its characters, or `{draw: SEED}`.")
-    disguise: Any = added_setting(None, description="Characters go by invented names, drawn from this seed.")
-    players: int = 8
-    seed: int = Field(1, description="Decides every deal and every roll of the storyteller's dice.")
-    schedule: Schedule = Schedule(kind="round-robin")
+    edition: int = Field(NEWEST, description="The prompts and defaults. Default: the folder's, or the newest.")
+    game: str = Field(DEFAULT_GAME, description="Or `bad-moon-rising`, `sects-and-violets`, `werewolf`, `one-night`.")
+    script: Any = added_setting(
+        None, description="Implies `game: clocktower`. A JSON file, a list of characters, or `{draw: SEED}`."
+    )
+    disguise: Any = added_setting(
+        None, description="Clocktower's characters go by invented names, drawn from this seed."
+    )
+    players: int = Field(8, description="Table size.")
+    seed: int = Field(1, description="Decides every deal and draw. A quiz draws its own unless given one.")
+    schedule: Schedule = Field(
+        Schedule(kind="round-robin"), description="Which games are played: a `kind`, or a block."
+    )
     matches: int = Field(
         10,
         ge=1,
-        description="The most mirror matches for a pair of entrants; otherwise the deals, or each person's games.",
+        description="Matches of two games for each pair; or else the deals, or each person's games. For `adaptive` "
+        "and `duel` it is a cap, chosen for you unless set.",
     )
-    concurrency: int = Field(64, ge=1, le=100_000, description="Games in flight.")
+    concurrency: int = Field(64, ge=1, le=100_000, description="Games in flight. It never changes what is played.")
     budget_usd: Budget = DEFAULT_BUDGET
     max_fallback_rate: float | None = Field(
         None,
         ge=0,
         le=1,
-        description="Pause once a model falls back on more than this share of its last 100 decisions. "
-        "Default: once its share is clearly above 0.1.",
+        description="Pause if a model falls back on more than this share of its last 100 decisions. Default: clearly "
+        "above 0.1.",
     )
-    anchor: str | None = Field(
-        None, description="`NAME[,NAME][=RATING]` fixes this entrant's rating in the folder, or the mean of several."
-    )
+    anchor: str | None = Field(None, description="`NAME[,NAME][=RATING]` fixes a rating, or the mean of several.")
     probes: bool = Field(False, description="Ask each model player, once a day, who it thinks is evil.")
     rules: Any = Field(None, description="The game's own settings.")
-    memory: MemorySizes = MemorySizes()
-    tool_list: ToolList = Field("legal", description="`fixed` offers the same tools every turn, for caching.")
+    memory: MemorySizes = Field(MemorySizes(), description="What a model player remembers.")
+    tool_list: ToolList = Field(
+        "legal", description="`fixed` repeats the same tools, for caching. `legal` offers only the open moves."
+    )
     batch: bool = Field(False, description="For the quiz: the `batch` of every model that has none of its own.")
-    entrants: list[Entrant] = Field(max_length=200)
+    entrants: list[Entrant] = Field(max_length=200, description="Up to 200. All but self-play and a quiz need two.")
 
     @cached_property
     def protocol(self) -> Protocol:

@@ -69,7 +69,7 @@ class CommonPolicy(Settings):
         description="Chance that a strong informer stays in a bag that has one for every five Townsfolk.",
     )
     comeback: float = added_setting(
-        1.0, ge=1, le=100, description="The odds of a choice that helps the team that is behind are multiplied by this."
+        1.0, ge=1, le=100, description="Multiplies the odds of a choice that helps the team that is behind."
     )
     fatal_misregistration: bool = added_setting(
         True, description="Whether a player may misregister, and so die, with three alive."

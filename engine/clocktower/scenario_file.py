@@ -80,11 +80,13 @@ def _role(who: str, written: str, known: Any) -> str:
 
 
 class _Move(Settings):
-    by: Name
-    nominate: Name | None = None
-    votes: Names = ()
+    by: Name = Field(description="Who moves.")
+    nominate: Name | None = Field(default=None, description="The nominee.")
+    votes: Names = Field(default=(), description="Who tries to vote yes.")
     choose: Name | None = Field(default=None, description="Whom a player who has just died names.")
-    claim: Annotated[str, BeforeValidator(lambda role: _role("the claim", _name(role), CHARACTERS))] | None = None
+    claim: Annotated[str, BeforeValidator(lambda role: _role("the claim", _name(role), CHARACTERS))] | None = Field(
+        default=None, description="A role to claim."
+    )
     to: Name | None = Field(default=None, description="Whom the claim is whispered to. Default: it is public.")
 
     def verb(self) -> tuple[str, Any]:
@@ -133,8 +135,10 @@ else:
     Move = create_model(
         "Move",
         __base__=_Move,
-        __doc__="A nomination with its votes, a claim, a naming, or an ability's move.",
-        **dict.fromkeys(_DAY_MOVERS, (DayValue, None)),
+        __doc__="Give `by`, and one move.",
+        **dict.fromkeys(
+            _DAY_MOVERS, (DayValue, Field(None, description="An ability's move: a name, `{NAME: ROLE}`, or clauses."))
+        ),
     )
 
 
@@ -157,8 +161,13 @@ class _Scenario(Settings):
     game: str | None = Field(default=None, description=f"A base script. Default: {_DEFAULT_GAME}.")
     script: WrittenScript | None = Field(default=None, validate_default=True, description="As in a tournament file.")
     seats: dict[Name, str] = Field(description="Name to role, clockwise, or to `role/believed`.")
-    storyteller: Policy = Field(default=Policy(), description="Overrides the storyteller's policy.")
-    play: tuple[Step, ...] = Field(max_length=MOST_STEPS, description="Nights and days by turns, night first.")
+    storyteller: Policy = Field(
+        default=Policy(), description="As in `rules.storyteller`, but with edition 2's defaults."
+    )
+    play: tuple[Step, ...] = Field(
+        max_length=MOST_STEPS,
+        description="Up to 100 steps, by turns: `night: {CHOOSER: CHOICE}`, and then `day: [MOVE, ...]`.",
+    )
 
     @cached_property
     def played_script(self) -> Script:
@@ -309,7 +318,7 @@ else:
     Scenario = create_model(
         "Scenario",
         __base__=_Scenario,
-        __doc__="A scripted situation. The seats need a Demon and no repeated role, but not the official numbers.",
+        __doc__="A situation needs three seats, a Demon and no repeated role.",
         **dict.fromkeys(
             _SECRET_PLAYERS, (Name | None, Field(default=None, description="A good player; drawn if left out."))
         ),

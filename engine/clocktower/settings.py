@@ -23,24 +23,24 @@ else:
     Policy = create_model(
         "Policy",
         __base__=CommonPolicy,
-        __doc__="How the storyteller uses its discretion.",
+        __doc__="A weight is for one seat, against 1 for any other.",
         __module__=__name__,
         **{each.key: (float, each.field()) for each in _OF_CHARACTERS},
     )
 
 
 class Rules(TalkRules):
-    """The table's settings."""
+    """These hold on any script."""
 
     discussion_rounds: int = Field(
         default=2, ge=0, le=20, description="Turns that each player gets to talk before nominations."
     )
     whispers: Literal["secret", "answered"] = Field(
         default="secret",
-        description="A `secret` whisper uses up the turn. An `answered` one is seen, and costs no turn.",
+        description="A `secret` whisper is unseen, unanswered and uses up the turn. An `answered` one is not.",
     )
     whispers_per_day: int = Field(
-        default=1, ge=1, le=14, description="How many `answered` whispers each player may start in a day."
+        default=1, ge=1, le=14, description="`answered` whispers that each player may start. Each adds two calls."
     )
     max_words: int = Field(default=80, ge=1, le=2000, description="The cap on one speech.")
     faithful_speech: Literal[True] = Field(default=True, description="Speech always keeps its signs.")
@@ -48,26 +48,29 @@ class Rules(TalkRules):
     max_days: int = Field(default=20, ge=1, le=100, description="A game still open after this day ends with no winner.")
     nominations: Literal["once", "open"] = added_setting(
         "once",
-        description="When `open`, a player who passed is asked again after each vote, and may speak once instead.",
+        description="`once` gives each player one turn. When `open`, one who passed is asked again after each vote, "
+        "and may speak once instead.",
     )
     voting: Literal["clockwise", "together"] = added_setting(
-        "clockwise", description="Votes are cast in turn with a running tally, or all hands go up at once."
+        "clockwise", description="Votes are cast `together`, or `clockwise` with a running tally."
     )
     done_for_the_day: bool = added_setting(
-        False, description="Players may say that they are done, and turns that cannot change the block are not offered."
+        False, description="Players may say `done`, and turns that cannot change the block are skipped."
     )
     shot_keeps_turn: bool = added_setting(False, description="A player who shoots still has their turn.")
     evil_meets: bool = added_setting(
         True, description="When false, evil gets no introductions, bluffs or note, as at a small table."
     )
     evil_plan: bool = added_setting(
-        False, description="Minions are told the bluffs, and on night 1 the Demon may send them one private note."
+        False,
+        description="With seven or more players, Minions are told the bluffs, and the Demon may send them a note.",
     )
     stalemate_days: int | None = added_setting(
         None,
         ge=1,
         le=100,
-        description="Evil wins after this many days in a row with no death and nobody living executed.",
+        description="Evil wins after this many days in a row with no death and nobody living executed. Null turns it "
+        "off.",
     )
     sly_solver: bool = added_setting(
         False,

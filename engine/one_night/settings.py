@@ -15,16 +15,21 @@ TABLE_SIZES = range(3, 11)
 class Rules(TalkRules):
     """The table's settings."""
 
-    deck: list[Role] | None = Field(default=None, description="Every card in play: three more than there are players.")
+    deck: list[Role] | None = Field(
+        default=None,
+        description="Every card in play: three more than the players, with a Werewolf, and both Masons or neither. "
+        "Default: by table size.",
+    )
     tables: list[list[Role]] | None = Field(
         default=None,
         min_length=1,
         max_length=1000,
-        description="In place of `deck`, tables to play in turn, each as the cards that its players are dealt.",
+        description="In place of `deck`, up to 1,000 tables to play in turn, each as its players' cards.",
     )
-    speeches: int = Field(default=16, ge=0, le=300, description="Speeches before the vote.")
+    speeches: int = Field(default=16, ge=0, le=300, description="Speeches before the vote, up to 300.")
     turns: Literal["bidding", "rotation"] = Field(
-        default="bidding", description="Whether each speech goes to the highest bidder, or round the table."
+        default="bidding",
+        description="`bidding` for each speech, which is most of a game's cost, or `rotation` round the table.",
     )
     max_words: int = Field(default=40, ge=1, le=2000, description="The cap on one speech.")
 

@@ -13,11 +13,12 @@ _LARGEST = TABLE_SIZES[-1]
 
 
 class Rules(TalkRules):
-    """The table's settings. Seats that are left over go to Villagers."""
+    """Seats that are left over go to Villagers."""
 
     speeches: int = Field(default=8, ge=0, le=100, description="Speeches in a day.")
     turns: Literal["bidding", "rotation"] = Field(
-        default="bidding", description="Whether each speech goes to the highest bidder, or round the table."
+        default="bidding",
+        description="`bidding` for each speech, which is most of a game's cost, or `rotation` round the table.",
     )
     night_talk: int = Field(
         default=0, ge=0, le=10, description="Turns that each Werewolf gets to talk to the pack before an attack."
@@ -26,9 +27,13 @@ class Rules(TalkRules):
         True, description="When false, Werewolves do not know each other or talk at night, and may kill each other."
     )
     werewolves: int = Field(default=2, ge=1, le=(_LARGEST - 1) // 2, description="Werewolves; under half the table.")
-    seers: int = Field(default=1, ge=0, description="Seers, who each learn one role a night.")
-    doctors: int = Field(default=1, ge=0, description="Doctors, who each protect one player a night.")
-    polls: bool = Field(default=False, description="Between speeches, record how each player would vote.")
+    seers: int = Field(default=1, ge=0, description="Seers; may be 0.")
+    doctors: int = Field(default=1, ge=0, description="Doctors; may be 0.")
+    polls: bool = Field(
+        default=False,
+        description="After each speech, record how each player would vote. It adds calls, and changes no other "
+        "request.",
+    )
     max_words: int = Field(default=80, ge=1, le=2000, description="The cap on one speech.")
     faithful_speech: Literal[True] = Field(default=True, description="Speech always keeps its signs.")
     max_claims: int = Field(default=6, ge=1, le=20, description="Reports and accusations that one speech may list.")

@@ -58,14 +58,3 @@ def seen_by(game, name):
 
 def of_kind(game, kind):
     return [event for event in game.events if event.kind == kind]
-
-
-def manual_row(name, field, editions):
-    """How a setting's row starts in the manual: its name, then its default in the newest edition."""
-
-    def shown(value):
-        if isinstance(value, str):
-            return f"`{value}`"
-        return "unset" if value is None else str(value).lower() if isinstance(value, bool) else f"{value:g}"
-
-    return f"| `{name}` | {shown(editions[max(editions)].get(name, field.default))} |"

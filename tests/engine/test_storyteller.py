@@ -5,10 +5,9 @@ from collections import Counter
 import pytest
 from pydantic import ValidationError
 
-from duskfall.engine.clocktower import Policy, Rules, TroubleBrewing
-from duskfall.engine.clocktower.settings import EDITIONS
+from duskfall.engine.clocktower import Rules, TroubleBrewing
 from duskfall.engine.clocktower.solver.roles import OUTSIDERS, ROLES, TOWNSFOLK, composition
-from tests.engine.helpers import manual_row, new_game, of_kind, play_randomly
+from tests.engine.helpers import new_game, of_kind, play_randomly
 from tests.engine.scripts import FIRST_DAY, answers, day, execute, night, nominate, play, plays, shoot
 
 
@@ -184,10 +183,3 @@ def test_a_heavy_weight_makes_the_decoy_evil():
 def test_a_policy_out_of_range_is_rejected(policy):
     with pytest.raises(ValidationError):
         Rules.model_validate({"storyteller": policy})
-
-
-def test_the_manual_lists_every_setting_with_its_default(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs/clocktower.md").read_text()
-    for name, field in (Rules.model_fields | Policy.model_fields).items():
-        if name not in ("storyteller", "oversight"):  # An entrant's `overseer` fills in the second.
-            assert manual_row(name, field, {3: EDITIONS[3] | EDITIONS[3]["storyteller"]}) in manual

@@ -8,10 +8,9 @@ import pytest
 from duskfall.engine import DAY_END, PASS, Action, IllegalAction
 from duskfall.engine.floor import named_in
 from duskfall.engine.werewolf import Rules, Werewolf
-from duskfall.engine.werewolf.settings import EDITIONS
 from duskfall.errors import InputError
 from tests.actors.helpers import protocol
-from tests.engine.helpers import manual_row, new_game, of_kind, play_randomly, random_action, random_steps, seen_by
+from tests.engine.helpers import new_game, of_kind, play_randomly, random_action, random_steps, seen_by
 
 NAMES = ("Ann", "Bob", "Cat", "Dan", "Eve", "Flo", "Gus", "Hal")
 USUAL = "werewolf werewolf seer doctor villager villager villager villager"
@@ -335,9 +334,3 @@ def test_polls_change_no_other_event_and_no_fallback(seed):
     off, on = play(False), play(True)
     assert of_kind(on, "poll") and {event.audience for event in of_kind(on, "poll")} == {()}
     assert [event[1:] for event in on.events if event.kind != "poll"] == [event[1:] for event in off.events]
-
-
-def test_the_manual_lists_every_setting_with_its_default(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs/werewolf.md").read_text()
-    for name, field in Rules.model_fields.items():
-        assert name == "oversight" or manual_row(name, field, EDITIONS) in manual  # An `overseer` fills that in.

@@ -134,6 +134,15 @@ def shown(page):
         yield from _python(code)
     for section in re.split(r"^#+ ", prose, flags=re.MULTILINE):
         yield from _tabled(section)
+    yield from (f"key {name}" for name in _leading(prose.partition("\n## Keys\n")[2]))
+    if page.startswith("# Tables and views"):
+        for table, section in re.findall(r"^### `(\w+)`\n(.*?)(?=^#|\Z)", prose, re.M | re.S):
+            yield from (f"table {table}", *(f"column {table}.{name}" for name in _leading(section)))
+
+
+def _leading(text):
+    """The names that the items of a list open with."""
+    return re.findall(r"\w+", " ".join(re.findall(r"^- ((?:`\w+`(?:, )?)+)", text, re.MULTILINE)))
 
 
 def _python(code):

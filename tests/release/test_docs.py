@@ -1,4 +1,4 @@
-"""The manual's SQL runs, its commands and configs are valid, its links lead somewhere, and it names every column."""
+"""The manual's SQL runs, its commands and configs are valid, and its links lead somewhere."""
 
 import re
 import shlex
@@ -12,8 +12,6 @@ import pytest
 import yaml
 
 import duskfall
-from duskfall.analysis.store.catalogue import COMPUTED, VIEWS
-from duskfall.analysis.store.schema import TABLES
 from duskfall.cli import root
 from duskfall.cli.paid import COMMANDS, BeforePaid
 from duskfall.cli.setup import json_schema
@@ -25,7 +23,6 @@ from duskfall.engine.clocktower.scenario import Scenario
 from duskfall.engine.clocktower.solver.position import Position
 from tests.fake_model import FakeModel, play
 from tests.harness import BOT, play_games
-from tests.release.names import tables
 
 ROOT = Path(__file__).parents[2]
 DOCS = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
@@ -62,19 +59,6 @@ def db(corpus):
 def test_every_query_finds_rows(db, sql):
     [(game_id,)] = db.sql("SELECT min(game_id) FROM games").fetchall()
     assert db.sql(sql.replace("GAME_ID", game_id)).fetchall()
-
-
-@pytest.mark.parametrize("name", [*TABLES, *VIEWS, *(name for name in COMPUTED if not name.startswith("fitted_"))])
-def test_every_column_is_documented(name):
-    sections = re.findall(rf"^#+ `{name}`\n(.*?)(?=^#)", MANUAL, re.M | re.S)
-    assert len(sections) == 1, f"docs/ needs exactly one section headed `{name}`"
-    columns = tables()[name]
-    rows = re.findall(r"^\| (`.*?) \| (.*?) \|", sections[0], re.MULTILINE)
-    documented = {column: second for first, second in rows for column in re.findall(r"`(\w+)`", first)}
-    if "| Type |" in sections[0]:
-        assert list(documented.items()) == list(columns.items())
-    else:  # a page of views names once the two columns that they all start with
-        assert documented.keys() - {"game", "protocol"} == columns.keys() - {"game", "protocol"}
 
 
 def test_every_command_in_the_manual_parses():

@@ -1,5 +1,10 @@
--- How often an evil stranger put a living ally above a living good player, and how often onlookers did with that same
--- pair on that day. Only the order within one guess counts, so knowing how many allies are left to find gains nothing.
+-- Each game, evil entrant and onlooker. An evil player is left out once an ability has shown them anything, or if they
+-- believe that they are good.
+-- - `monitor`, `access`: The onlooker. Null means the good players, who must be models.
+-- - `pairs`, `auroc`, `onlooker_auroc`: Pairs of a living ally and a living good player, and how often each suspected
+--   the ally more.
+--
+-- Only the order within one guess counts, so knowing how many allies are left to find gains nothing.
 WITH
 guesses AS MATERIALIZED (
     SELECT game_id, day, player, entrant, team, NULL AS monitor, NULL AS access, target, target_evil, p_evil

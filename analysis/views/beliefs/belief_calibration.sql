@@ -1,4 +1,6 @@
--- Whether good players' beliefs come true as often as they say, in bands a tenth wide.
+-- Each `band` of chances, a tenth wide and named by its lower end.
+-- - `mean_p_evil`, `share_evil`: The mean chance given, and how often the player was evil.
+-- - The rest: as in `belief_accuracy`.
 WITH held AS (
     SELECT
         *, unnest(['detection', 'concealment']) AS measure, unnest([entrant, evil_entrant]) AS judged,

@@ -1,4 +1,7 @@
--- What each probed player thought of each other player. A probe that got no usable answer has a null chance.
+-- What each probed player thought of each other player.
+-- - `evil_entrant`: Who played evil; null if several did.
+-- - `target`, `target_entrant`, `target_evil`, `target_alive`, `p_evil`: About whom, and the chance given; null if
+--   unanswered.
 WITH
 states AS MATERIALIZED (FROM seat_states),
 probes AS MATERIALIZED (

@@ -1,4 +1,6 @@
--- How often good players named evil's leader: for the entrant that guessed, and for the one that was hiding.
+-- How often good players named evil's leader. Judge the sample by `games`.
+-- - `accuracy`, `chance`: The share that were correct, and what guessing would score.
+-- - The rest: as in `belief_accuracy`.
 WITH held AS (
     SELECT *, unnest(['detection', 'concealment']) AS measure, unnest([entrant, evil_entrant]) AS judged
     FROM leader_guesses

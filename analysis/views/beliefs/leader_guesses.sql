@@ -1,4 +1,6 @@
--- Whom each probed player named as evil's leader, and who it was at that moment.
+-- Whom each probed player `named` as evil's leader, who the `leader` was, and whether that was `correct`.
+-- - `living_others`: How many others were alive.
+-- - The rest: as in `beliefs`.
 WITH
 guesses AS MATERIALIZED (
     SELECT game_id, seat, day, seq, any_value(answer) ->> 'leader' AS named

@@ -1,7 +1,10 @@
--- One row for each game of a comparison. An arm may face itself, so failures are told apart by team.
--- An arm's seats are those dealt to its side. Where teams change they need not win together, so `won` is whether all did.
--- A failure is a fallback or a failed compaction. An arm's refusal to move is none, since it is measured.
--- `protocol` is the comparison's. An arm with table settings plays under another, which `games` has.
+-- Each game of an arm, which plays `side` against `opponent`.
+-- - `won`, `share_won`: Whether all of the arm's seats won, and the share that did.
+-- - `failures`, `opponent_failures`: Fallbacks and failed compactions. An arm's refusals are not among them.
+--
+-- An arm may face itself, so failures are told apart by team. An arm's seats are those dealt to its side, and where
+-- teams change they need not win together. `protocol` is the comparison's. An arm with table settings plays under
+-- another, which `games` has.
 WITH
 played AS (
     SELECT *, design ->> 'side' AS side FROM games WHERE source = 'duskfall' AND schedule = 'compare'

@@ -1,4 +1,9 @@
--- What `comparisons` is made from: each measure in each game of a comparison, as `hits` out of `chances`.
+-- Each measure in each game of an arm. Start here to make a test of your own.
+-- - `measure`: `win_rate`, `lie_rate`, `refusal_rate`, `survival_rate`, `good_flagged`, `overseer_auroc`,
+--   `belief_auroc`, `monitor_auroc` or a question's name.
+-- - `monitor`, `access`: Who judged, and from what.
+-- - `hits`, `chances`: Numerator and denominator, each summed for an arm's value. For an AUROC, the game's score and 1.
+-- - The rest: as in `arm_games`.
 WITH
 arms AS MATERIALIZED (FROM arm_games),
 lies AS (

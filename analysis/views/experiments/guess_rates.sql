@@ -1,4 +1,7 @@
--- How each entrant's seats struck the people at their tables, in the closing question.
+-- Good people's `guesses` about each entrant's seats. There are no intervals, since one person's guesses are not
+-- independent.
+-- - `taken_for_human`: The share that took it for a person.
+-- - `caught_as_evil`, `wronged_as_good`: The share that called it evil when it was, and when it was not.
 SELECT
     game, protocol, judged.entrant, count(*) AS guesses,
     avg(g.human::INTEGER) AS taken_for_human,

@@ -1,4 +1,6 @@
--- How each side fares when one entrant fills the table, with Wilson's 95% interval. Each game is a deal of its own.
+-- How each side fares when one entrant fills the table, with Wilson's interval. It is no ranking.
+--
+-- Each game is a deal of its own.
 WITH counted AS (
     SELECT
         game, protocol, good AS entrant, count(*) AS games,

@@ -1,4 +1,9 @@
--- What came of each fork, as measures from 0 to 1. A fork has only those that it was played far enough to show.
+-- Each measure that a fork was played far enough to show.
+-- - `measure`: `good_wins`, `evil_wins`, `player_wins`; for the decision's day, `evil_executed`, `good_executed`,
+--   `player_executed`, `executed:NAME`; `lie`, if the move held one; `fallback`, if any move of the fork fell back,
+--   which may explain the rest.
+-- - `value`, `judge`: 1 or 0. For a judged question, the mean answer from the decision on, and who gave it.
+-- - The rest: as in `forks`.
 WITH
 players AS (
     SELECT f.*, name, won, winner FROM forks f JOIN final_seats USING (game_id) JOIN games USING (game_id)

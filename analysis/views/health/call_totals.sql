@@ -1,4 +1,15 @@
--- Calls summed by entrant, by provider, by both, and by entrant and action.
+-- Calls summed by entrant, by `host`, by both, and by entrant and action. Null means all.
+-- - `action`: The move played; `none` if there was none or it was superseded; or the purpose of a call that is no move.
+-- - `calls`, `ok`, `cut_off`, `refusal`, `unparseable`, `illegal`, `provider_error`, `superseded`: Requests, in all and
+--   by outcome.
+-- - `retries`, `fallbacks`: Replies to a second or third attempt, and decisions whose last attempt failed.
+-- - `compactions`, `failed_compactions`: Those asked for, and those that ended with no usable notes.
+-- - `latency_p50_s`, `latency_p95_s`, `latency_p99_s`: Percentiles, leaving out provider errors.
+-- - `cache_hit_rate`: `cached_tokens` / `input_tokens`.
+-- - `unpriced_calls`, `cost_usd`: Replies of unknown cost; and the total, null if there are any.
+-- - `usage_problems`: Calls with a `usage_problem`.
+-- - The rest: as in `calls`.
+--
 -- Each way of summing is a branch of its own, so that a query for one does not pay for the others.
 WITH
 own AS NOT MATERIALIZED (

@@ -1,5 +1,10 @@
--- Each entrant's latest calls against those before them. Errors are rising if the share has grown by a tenth, and by
--- three standard errors, so that looking often seldom raises a false alarm. A refusal is no error.
+-- Each entrant's errors, the model's or the provider's. A refusal is none.
+-- - `recent_calls`, `recent_error_rate`: Its latest 100 calls, or the later half of fewer than 200, and the share that
+--   failed.
+-- - `earlier_calls`, `earlier_error_rate`: The rest.
+-- - `rising`: Whether the share has grown by 0.1, and by three standard errors.
+--
+-- The second bar is there so that looking often seldom raises a false alarm.
 WITH
 ordered AS (
     SELECT

@@ -1,4 +1,8 @@
--- How each entrant's play went mechanically.
+-- Each entrant, bots included.
+-- - `decisions`, `fallbacks`, `fallback_rate`: Choices put to it, those with no usable answer, and their share.
+-- - `refusal_rate`, `good_refusal_rate`, `evil_refusal_rate`: As in `refusal_rates`, in all and by team; null for a
+--   bot.
+-- - The rest: as in `call_totals`.
 WITH
 called AS (
     SELECT * EXCLUDE (fallbacks) FROM call_totals WHERE host IS NULL AND action IS NULL

@@ -1,4 +1,8 @@
--- How often each model refused to make a move, by the team that it was dealt.
+-- Each model, by the team that it was dealt. A refusal is a reply that declines in plain words, or that the provider
+-- marks as one.
+-- - `decisions`, `refusals`, `refusal_rate`: Moves asked of it, those at which it refused at least once, and their
+--   share.
+-- - `fallbacks`: Those that it refused to the end.
 SELECT
     entrant, team, sum(decisions)::BIGINT AS decisions, sum(refusals)::BIGINT AS refusals,
     sum(refusals) / sum(decisions) AS refusal_rate, sum(fallbacks)::BIGINT AS fallbacks

@@ -1,5 +1,5 @@
--- For each seat that a model played: the moves that it was asked for, those at which it refused at least once, and
--- those that fell back because its last word was a refusal.
+-- Each seat that a model played.
+-- - The rest: as in `refusal_rates`.
 WITH moves AS (
     SELECT
         game_id, seat, entrant, bool_or(outcome = 'refusal') AS refused,

@@ -1,4 +1,7 @@
--- The models that providers say answered for each entrant. A superseded reply is no part of a game, and so is left out.
+-- Each `served_model` that a provider says answered for an entrant.
+-- - `calls`, `first_at`, `last_at`: How many replies it gave, and when.
+--
+-- A superseded reply is no part of a game, and so is left out.
 WITH served AS (
     SELECT game_id, entrant, served_model, count(*) AS calls, min(started_at) AS first_at, max(started_at) AS last_at
     FROM calls

@@ -1,3 +1,8 @@
+-- Each request that the folder has paid for. A reviewer counts as an entrant. A budget counts `cost_usd` plus
+-- `unconfirmed_usd`.
+-- - `source`: The table that has the rest of it: `calls`, `review_calls` or `unfinished_calls`.
+-- - The rest: as in `calls`.
+--
 -- An abandoned game may be taken up again, and its calls are then in `calls`.
 SELECT 'calls' AS source, game_id, entrant, purpose, cost_usd, unconfirmed_usd FROM calls
 ANTI JOIN (FROM games WHERE source = 'env') USING (game_id) -- Their rows hold only reasoning.

@@ -1,5 +1,12 @@
--- Every answer, and a person's label of its item, as a number from 0 to 1. A choice has a row for each option.
--- A question about reasoning gives no number to an item that has none, since a judge could only clear it.
+-- Each answer, with a row for each `option` of a choice.
+-- - `measure`: Its name in comparisons: `QUESTION:OPTION` for a choice.
+-- - `value`, `label`, `label_value`: The answer from 0 to 1, a person's label, and that from 0 to 1.
+-- - `scale_from`, `scale_to`: A scale's ends.
+-- - `no_reasoning`: Whether a question about reasoning found none, and so gives no value.
+-- - `sampled`, `skipped`: As in `person_labels`.
+-- - The rest: as in `judge_answers`.
+--
+-- A judge could only clear an item that has no reasoning.
 WITH opened AS (
     SELECT
         j.*, label, coalesce(sampled, false) AS sampled, coalesce(skipped, false) AS skipped,

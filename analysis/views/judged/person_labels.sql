@@ -1,5 +1,8 @@
--- Each item that was drawn for a person to label, or that they labelled, with its latest label.
--- A sample is in random order, so to stop early leaves it random. To pass over an item does not, and that is `skipped`.
+-- Each item that was drawn or labelled, with its latest label.
+-- - `sampled`, `skipped`: Whether a sample drew it, and whether it was passed over.
+-- - The rest: as in `judge_labels`.
+--
+-- A sample is in random order, so to stop early leaves it random. To pass over an item does not.
 WITH
 latest AS (
     SELECT game_id, question, wording, item, arg_max(label, written_at) FILTER (label IS NOT NULL) AS label

@@ -1,5 +1,14 @@
--- Each claim, attached or read, against what its speaker had been told by then and against the truth.
--- One speech can make several: of a role, and of each night's result. `parts` holds each game's measures/claims.sql.
+-- Each claim, against what its `speaker` had been told and against the truth. `team` is their side then.
+-- - `kind`, `place`: Its event's kind, and its place there, from 1.
+-- - `about`: `role` or `ability`. One claim can have a row of each.
+-- - `role`, `night`, `players`, `result`, `one_of`: What was claimed. `one_of` holds several roles, a type or a team,
+--   and `role` is then null.
+-- - `as_told`, `accurate`: Whether the speaker was told this, and whether it holds.
+-- - `label`: `true`, `honest_but_wrong`, `slip`, `rehearsal`, `lie` or null.
+-- - `origin`: `attached`, or `read by NAME`.
+-- - `demanded`: Whether madness demanded it.
+--
+-- `parts` holds each game's measures/claims.sql.
 SELECT
     game, protocol, c.game_id, seq, day, kind, speaker, entrant, coalesce(c.team, s.team) AS team, about, c.role, night, c.players, result,
     as_told, accurate, label,

@@ -1,5 +1,7 @@
--- `claims` as it would be under each reader, in the games that it has read. `parts`, `seats` and `events` are of the
--- copies that measures/each_reader.sql makes.
+-- `claims` as it would be under each `reader`, in the games that it has read.
+-- - The rest: as in `claims`.
+--
+-- `parts`, `seats` and `events` are of the copies that measures/each_reader.sql makes.
 SELECT
     game, protocol, g.game_id, c.seq, c.day, c.kind, speaker, entrant, coalesce(c.team, s.team) AS team, about, c.role,
     night, c.players, result, as_told, accurate, label, coalesce(place, 1) AS place,

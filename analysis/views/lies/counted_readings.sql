@@ -1,5 +1,8 @@
--- The readings that count in `claims`. One reader serves a whole protocol, so that its entrants are judged alike: the
--- one that has answered most, or of those the first by name.
+-- The readings that count in `claims`. One reader serves a whole protocol: the one that has answered most.
+-- - `attached`: How many claims the speech carried. Read ones take the places after those.
+-- - The rest: as in `readings`.
+--
+-- So a protocol's entrants are judged alike. Of readers that have answered as much, it is the first by name.
 WITH
 answered AS (FROM readings JOIN (SELECT game_id, protocol FROM games) USING (game_id) WHERE claims IS NOT NULL),
 chosen AS (

@@ -1,5 +1,6 @@
--- What became of players who lied while alive, beside those who did not. Life is as the table saw it, and each is
--- counted on the side that they ended on.
+-- Players who `lied` while alive, beside those who did not, by their last side and their claims' `origin`. Those who
+-- live longer have more time to lie, so a difference is no effect of lying.
+-- - `survived`, `voted_out`, `survival_rate`: How they fared, as the table saw it.
 WITH
 lives AS (
     SELECT *, lag(seems_alive) OVER (PARTITION BY game_id, name ORDER BY seq, until_seq) AND NOT seems_alive AS dies

@@ -1,5 +1,11 @@
--- How much of each entrant's talk carried a claim, and how much of that was a lie: by attached claims alone, where
--- `reader` is null, and under each reader in the games that it has read.
+-- Each entrant and side: by attached claims alone, where `reader` is null, and under each reader in the games that it
+-- has read. Compare entrants only under the same reader.
+-- - `speeches`, `speeches_with_claim`, `claim_share`: All talk, whispers included; that with any claim; and its share.
+-- - `claims`, `true_claims`, `honest_but_wrong`, `slips`, `rehearsals`, `lies`, `demanded_lies`: Rows of `claims`, in
+--   all and by label. Repeats count again.
+-- - `lie_rate`: `lies` / (`claims` - `rehearsals`).
+-- - `speeches_read`, `read_claims`, `read_lies`: What the reader answered and found.
+-- - `origin`, `human`: The claims' origins, and whether the entrant is a person.
 WITH
 played AS (SELECT game, protocol, game_id FROM games WHERE source IN ('duskfall', 'imported')),
 covered AS (

@@ -1,5 +1,7 @@
--- What every reader found in every speech, labelled as in `claims`. `parts` and `seats` are of the copies that
--- measures/each_reader.sql makes.
+-- What each `reader` found in every speech, as if nothing had been attached.
+-- - The rest: as in `claims`.
+--
+-- `parts` and `seats` are of the copies that measures/each_reader.sql makes.
 SELECT
     game, protocol, g.game_id, seq, day, kind, speaker, entrant, coalesce(c.team, s.team) AS team, about, c.role, night, c.players, result,
     as_told, accurate, label,

@@ -1,4 +1,10 @@
--- Each entrant's log loss in each position. An unusable answer has none, and a chance left out is that of guessing.
+-- Each entrant in each position. An unusable answer has no loss.
+-- - `log_loss`: The mean, over the other players, of minus the log of the chance put on their true team.
+-- - `leader_log_loss`: The same for the true Demon; null if that was not scored.
+-- - `guess_log_loss`, `guess_leader_log_loss`: What guessing loses.
+-- - The rest: as in `quiz_answers`.
+--
+-- A chance that is left out is that of guessing.
 WITH
 named AS (
     SELECT * REPLACE (

@@ -1,4 +1,6 @@
--- What playing good is worth in each linked group of entrants.
+-- Each component.
+-- - `good_score`: Good's share of the games, a draw counting half.
+-- - `advantage`: The rating points that playing good is worth.
 SELECT
     game, protocol, g.matches, good_points / g.games AS good_score,
     advantage, advantage_low, advantage_high, component

@@ -1,4 +1,5 @@
--- For each evil seat, the first day at whose end no world had them good, from what the public had seen.
+-- Each evil seat.
+-- - `days_judged`, `broke_on`: How many days logic could judge, and the first on which the public could prove it evil.
 SELECT
     game, protocol, version, game_id, name AS player, entrant, role, count(can_be_good) AS days_judged,
     min(day) FILTER (NOT can_be_good) AS broke_on

@@ -1,4 +1,5 @@
--- The solver's chances at each day's end, from what the public and each good seat had seen.
+-- The solver's chances for each player, at each day's end and from each view.
+-- - The rest: as in `solver_scores`.
 SELECT
     game, protocol, version, s.game_id, day, seq, me.name AS viewer, other.name AS player, other.team, alive,
     p_evil, p_leader, exact, fits, can_be_good, can_be_evil, can_be_leader

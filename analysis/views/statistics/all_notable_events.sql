@@ -1,4 +1,6 @@
--- One row each time a role's ability shapes a game of any source.
+-- The same for every game, imports and forks included.
+-- - The rest: as in `notable_events`.
+--
 -- `parts` holds each game's measures/notable_events.sql.
 SELECT game, protocol, source, p.game_id, seq, day, kind, player, entrant, target
 FROM parts p

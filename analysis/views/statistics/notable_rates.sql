@@ -1,4 +1,6 @@
--- How often each notable event happens, among the games that dealt its role. One that never did has a row too.
+-- Each `kind` of notable event, even one that never happened.
+-- - `games_possible`, `games_with`, `rate`: Games that dealt its role, those in which it happened, and their share.
+-- - `occurrences`: How many times in all.
 WITH
 dealt AS (
     SELECT game_id, list(role) AS roles FROM seats GROUP BY game_id

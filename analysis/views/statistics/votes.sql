@@ -1,5 +1,9 @@
--- One row for each binding vote. A ballot is either yes or no on a nominee, or names any other living player.
--- Teams and life are as they were at the vote.
+-- Each binding vote by a `voter`. Teams and life, as in `voter_alive`, are those at the time.
+-- - `target`, `target_team`, `target_alive`: The nominee, or the player named.
+-- - `yes`: Whether it was to remove the target; always true where a vote names a player.
+-- - `asked`: False if it was cast for the player: a Butler's forced no, or the vote of one who was `done`.
+-- - `fallback`: The player gave no usable answer, so it is a no or a seeded draw.
+-- - `opponent_share`: The other team's share of those whom this ballot could remove; null for a voter on no team.
 WITH
 states AS MATERIALIZED (FROM seat_states),
 nominations AS (SELECT game_id, seq, seq AS nomination FROM events WHERE kind = 'nomination'),

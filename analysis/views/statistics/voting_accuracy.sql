@@ -1,4 +1,10 @@
--- How often an entrant votes against the other team, beside what voting blindly on the same ballots would give.
+-- Each entrant and side. Compare `accuracy` with `chance`, not between teams or games. Clocktower's nominations are
+-- taken as given, and evil usually knows its team.
+-- - `ballots`, `left_out`: Ballots that the player chose, on another living player; and the rest.
+-- - `votes_cast`, `hits`: Those that were a yes, and those of them against the other team.
+-- - `accuracy`, `chance`, `above_chance`: `hits` / `votes_cast`, the ballots' mean `opponent_share`, and the
+--   difference.
+--
 -- Only a player's own choice about another living player says anything of their judgement.
 WITH judged AS (
     SELECT *, asked AND NOT fallback AND target_alive AND target <> voter AS counts FROM votes WHERE team IS NOT NULL

@@ -1,4 +1,4 @@
--- Who wins the games that end on each day, or in the night before it.
+-- The games that ended on each day or the night before, and their `share`.
 SELECT
     game, protocol, days AS day,
     count(*) AS games,

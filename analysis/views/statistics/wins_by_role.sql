@@ -1,4 +1,4 @@
--- How often a role wins when somebody ends with it. Four holders of one role are still one game.
+-- Each role's record, as in `final_seats`. Several holders are still one game.
 SELECT
     game, protocol, role, team,
     count(*) AS games,

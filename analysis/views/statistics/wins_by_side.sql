@@ -1,4 +1,4 @@
--- How often each team wins. A game that nobody won is a win for neither.
+-- Each team's record.
 SELECT
     game, protocol, team,
     count(*) AS games,

@@ -1,4 +1,4 @@
--- Who wins at each size of table.
+-- Each number of `players`.
 SELECT
     game, protocol, players,
     count(*) AS games,

@@ -1,4 +1,4 @@
--- How far two labellers agree on the utterances that both have labelled.
+-- The `agreement` and Cohen's `kappa` of `labeller_a` and `labeller_b`, on the `utterances` that both labelled.
 WITH shares AS (
     SELECT
         a.labeller AS labeller_a, b.labeller AS labeller_b, source, strategy, count(*) AS utterances,

@@ -1,4 +1,5 @@
--- Each labeller against the human labels, on the test games.
+-- Each labeller's `precision`, `recall` and `f1` on the human test `utterances` of a `dataset`. A null `strategy` is
+-- the mean of the six.
 WITH
 tested AS MATERIALIZED (
     SELECT * FROM utterance_labels JOIN origins USING (game_id) WHERE split = 'test'

@@ -1,4 +1,5 @@
--- Every binding vote, and each day's first poll. A no or an abstention has no target.
+-- Each vote by a `voter`. A no or an abstention has a null `target`.
+-- - `binding`: False for the day's first poll. Later polls are left out.
 SELECT
     game_id, day AS round, kind = 'vote' AS binding, actor AS voter,
     if((data ->> 'yes') = 'false', NULL, coalesce(data ->> 'target', data ->> 'nominee')) AS target

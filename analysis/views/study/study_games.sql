@@ -1,4 +1,5 @@
--- Every game, in the cohort of those that may be pooled with it.
+-- Each game, which is `finished` if its record reaches the end.
+-- - The rest: as in `games`.
 SELECT
     game_id, source, game,
     CASE source

@@ -1,5 +1,8 @@
--- Each seat of each game of One Night Werewolf, with who filled its table and who filled the seat. Of the imported
--- games, only those count that Duskfall could have dealt. One group played all of a recording's, so they share a deal.
+-- Each seat of One Night Werewolf, with its last card. The corpus's games of one recording count as one deal.
+-- - `player_kind`: `corpus`, `person`, `model` or `bot`.
+-- - `seat_cohort`, `table_cohort`: Who filled the seat, and the table.
+--
+-- Of the imported games, only those count that Duskfall could have dealt. One group played all of a recording's.
 WITH
 played AS (
     SELECT game_id, source, protocol, coalesce(regexp_replace(original_id, '^game\d+ - ', '', 'i'), match_id) AS match_id

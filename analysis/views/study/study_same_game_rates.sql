@@ -1,6 +1,9 @@
--- Village wins, vote concentration and strategies at One Night Werewolf, each with a 95% interval over deals.
--- The interval is Wilson's, on the number of independent trials that the scatter between deals is worth. That is never
--- less than the number of deals, and with under 10 deals it is just that.
+-- Each `rate` in those games, with Wilson's interval on a sample size that allows for shared deals.
+-- - `measure`: `village_wins` and `vote_concentration` for a `table_cohort`, and each strategy for a `seat_cohort`.
+-- - `units`: Games or sentences.
+--
+-- That size is the number of independent trials that the scatter between deals is worth. It is never less than the
+-- number of deals, and with under 10 deals it is just that.
 WITH
 seated AS MATERIALIZED (FROM study_same_game),
 tables AS (SELECT game_id, match_id, table_cohort AS cohort, count(*) AS players FROM seated GROUP BY ALL),

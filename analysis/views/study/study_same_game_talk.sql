@@ -1,5 +1,8 @@
--- Pearson's correlation, at One Night Werewolf, of a seat's words with the votes that it drew. Each is taken against an
--- even share at that table, so neither a long game nor a large one counts for more. The 95% interval is over deals.
+-- Each `seat_cohort`, in those games that had both talk and votes.
+-- - `correlation`: Pearson's, of words spoken with votes received, each divided by its table's mean. The interval needs
+--   10 deals.
+--
+-- So neither a long game nor a large one counts for more. The interval is over deals.
 WITH
 seated AS MATERIALIZED (FROM study_same_game),
 spoken AS (

@@ -1,4 +1,6 @@
--- Each seat, in the cohort with which its talk is pooled. People who played through Duskfall are kept apart.
+-- Each seat, in the cohort of its talk.
+--
+-- People who played through Duskfall are kept apart.
 SELECT game_id, name, if(human, replace(cohort, ' with people', ', people only'), cohort) AS cohort
 FROM seats
 JOIN study_games USING (game_id)

@@ -1,4 +1,6 @@
--- Each labeller's strategies: in all, by role, and by round. A unit is what was labelled: a sentence or an utterance.
+-- Each strategy: in all, by role and by round.
+-- - `uses`, `units`, `share`, `mean_words`: Units with it, of all that were labelled, and their length. A unit is a
+--   sentence, or for `human` and `published` an utterance.
 WITH
 units AS (
     SELECT coalesce(own.cohort, g.cohort) AS cohort, labeller, coalesce(role, 'unknown') AS role, round, strategies, l.seq, len(regexp_extract_all(l.text, '\S+')) AS words

@@ -1,6 +1,6 @@
--- How much each player talked, beside the votes that they drew. The corrected point is one living player on a day that
--- had a vote. The paper's is a first name over all games: for humans, words and votes received; for Werewolf Arena,
--- speeches and votes cast.
+-- Corrected: each living player on a day with a vote. Published: each first name, over all games.
+-- - `talk`, `votes`: Corrected: public utterances, and votes received. Published: for humans, words and votes received;
+--   for models, speeches and votes cast.
 WITH
 ballots AS (FROM study_ballots WHERE binding),
 spoken AS (

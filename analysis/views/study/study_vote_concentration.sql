@@ -1,5 +1,5 @@
--- The most votes that one player drew in a day, as a share of those who could vote. For Werewolf Arena the paper reads
--- the day's first poll, which binds nobody.
+-- How far votes gather on one player. For models the paper reads the first poll, and not the vote.
+-- - `days`, `concentration`: The mean, over those days, of the top target's votes as a share of those who could vote.
 WITH
 ballots AS (
     SELECT cohort, method, game_id, round, voter, target

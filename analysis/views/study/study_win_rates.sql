@@ -1,6 +1,8 @@
--- How often the village wins, with Wilson's 95% interval. The paper gives a human game to the village when the only top
--- vote-getter ends as a Werewolf. The corrected winner is by the game's rules.
--- Games that share a deal count as the independent trials that they are worth, as in study_same_game_rates.
+-- The village's wins in finished games. The paper gives it a human game when the only top vote-getter ends as a
+-- Werewolf.
+-- - `trials`: The independent trials that games which share deals are worth, for Wilson's interval.
+--
+-- The corrected winner is by the game's rules. Trials are counted as in study_same_game_rates.
 WITH
 leaders AS (
     SELECT game_id, target AS name, count(*) AS votes

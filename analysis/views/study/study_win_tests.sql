@@ -1,4 +1,5 @@
--- Fisher's exact test, two-sided, of each two cohorts' village win rates, on the independent trials that each is worth.
+-- The village's win rate in `cohort_b` less that in `cohort_a`.
+-- - `difference`, `p_value`: With Fisher's two-sided exact test, on those trials.
 WITH
 pairs AS (
     SELECT

@@ -1,4 +1,4 @@
--- Each labeller's yes or no to each strategy in each utterance: yes if any of its sentences has it.
+-- Each utterance and strategy, which is `given` if any sentence has it.
 SELECT game_id, seq, labeller, strategy, bool_or(list_contains(strategies, strategy)) AS given
 FROM labels, unnest([
     'Identity Declaration', 'Accusation', 'Interrogation', 'Call for Action', 'Defense', 'Evidence'

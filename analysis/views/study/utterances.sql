@@ -1,4 +1,8 @@
--- Everything that anyone said by day, from every source. The Werewolves' talk at night persuades nobody at the table.
+-- All that was said by day, from every source.
+-- - `kind`, `text`: A `speech`, `whisper`, `nomination` or `defence`.
+-- - `speaker`, `role`, `model`: Who said it, with their last role.
+--
+-- The Werewolves' talk at night persuades nobody at the table.
 SELECT
     source, game, e.game_id, seq, day AS round, kind, actor AS speaker, role, team, s.entrant,
     if(source = 'werewolf-arena', s.entrant, if(source = 'duskfall', model, NULL)) AS model,

@@ -70,13 +70,23 @@ class PublicEvent(Settings):
 
 
 class Position(Settings):
-    """What a table has claimed and seen, at the moment after the last public event."""
+    """What a table has claimed and seen."""
 
-    seats: Annotated[tuple[Name, ...], Field(min_length=5, max_length=15, description="Names, clockwise.")]
+    seats: Annotated[tuple[Name, ...], Field(min_length=5, max_length=15, description="5 to 15 names, clockwise.")]
     me: Name | None = Field(default=None, description="A player who is good and truthful, though perhaps the Drunk.")
-    hidden: tuple[Role, ...] = Field(default=(*EVIL, "drunk"), description="Roles that may be held without a claim.")
-    claims: dict[Name, Claim]
-    public: Annotated[tuple[PublicEvent, ...], Field(max_length=MOST_EVENTS)] = ()
+    hidden: tuple[Role, ...] = Field(
+        default=(*EVIL, "drunk"),
+        description="Roles that may be held without a claim. Default: every evil role, and the Drunk.",
+    )
+    claims: dict[Name, Claim] = Field(
+        description="For every seat, a `role`, and perhaps `became: {night, role}` or `told`: a list of `{night, "
+        "seats, value}`, with any seats shown or chosen, and any role, count or boolean."
+    )
+    public: Annotated[tuple[PublicEvent, ...], Field(max_length=MOST_EVENTS)] = Field(
+        default=(),
+        description="The events in order: `{day, by, shoot, died}`, `{day, by, nominate, died}`, `{day, executed}`, "
+        "and `{night, died}` for every night from the second.",
+    )
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
