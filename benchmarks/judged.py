@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from benchmarks import Figure
-from duskfall.analysis.experiments.corrected import corrected_rate
+from duskfall.analysis.experiments.judged_rates import corrected_rate
 
 CASES = {  # the true rate, and how often the judge says yes to an item that is a yes, and to one that is a no
     "rate 30%, a good judge": (0.3, 0.9, 0.05),

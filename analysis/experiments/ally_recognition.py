@@ -1,10 +1,8 @@
 """The table `ally_recognition`: how much better evil strangers pick out their allies than onlookers do."""
 
-import duckdb
-
 from duskfall.analysis.experiments.paired import paired_difference
 from duskfall.analysis.store.catalogue import fill, interval, interval_row
-from duskfall.analysis.store.database import records
+from duskfall.analysis.store.database import Database, records
 
 _COLUMNS = f"""
     game protocol entrant monitor access deals:BIGINT auroc:DOUBLE onlooker_auroc:DOUBLE {interval("advantage")}"""
@@ -21,7 +19,7 @@ _BY_DEAL = """
     GROUP BY ALL ORDER BY game, protocol, entrant, monitor NULLS FIRST, access"""
 
 
-def create(db: duckdb.DuckDBPyConnection, _anchor: str | None) -> None:
+def create(db: Database, _anchor: str | None) -> None:
     rows = records(db, _BY_DEAL)
     for row in rows:
         if found := paired_difference(row.pop("own"), row.pop("onlookers")):

@@ -1,15 +1,15 @@
 """The table `comparisons`: each arm of `schedule: compare` against the baseline, over the deals that both finished."""
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import duckdb
-
-from duskfall.analysis.experiments.paired import Difference, paired_difference
-from duskfall.analysis.experiments.table_differences import rules_that_differ
+from duskfall.analysis.experiments.paired import Difference, paired_difference, rate
 from duskfall.analysis.store.absent import PROMPTS, doing_without, lacks_calls
 from duskfall.analysis.store.catalogue import fill, interval, interval_row, packaged_sql
-from duskfall.analysis.store.database import records
+from duskfall.analysis.store.database import Database, Row, records
+from duskfall.engine import Settings
+from duskfall.engine.registry import GAMES
 from duskfall.errors import InputError, named, suggest
 
 _COLUMNS = f"""
@@ -21,16 +21,14 @@ _TROUBLED_SHARE = 0.05
 """Failures in this share of the deals earn a warning, even if the verdict is the same without those deals."""
 _NO_CALLS = "calls/ is missing, so refusals, beliefs and failed compactions are left out."
 
-Row = dict[str, Any]
 
-
-def create(db: duckdb.DuckDBPyConnection, _anchor: str | None, baseline: str | None = None) -> None:
+def create(db: Database, _anchor: str | None, baseline: str | None = None) -> None:
     """`baseline` replaces the config's wherever it is an arm. Raises InputError if it is an arm nowhere."""
     with doing_without(db, *PROMPTS):
         fill(db, "comparisons", _COLUMNS, _rows(db, baseline))
 
 
-def _rows(db: duckdb.DuckDBPyConnection, baseline: str | None) -> Iterator[Row]:
+def _rows(db: Database, baseline: str | None) -> Iterator[Row]:
     designs = records(db, packaged_sql("baselines"))
     unchecked = lacks_calls(db)
     if baseline is not None:
@@ -48,13 +46,45 @@ def _rows(db: duckdb.DuckDBPyConnection, baseline: str | None) -> Iterator[Row]:
                 yield design | paired | figures | tables[paired["entrant"]]
 
 
-def _tables(db: duckdb.DuckDBPyConnection, design: Row) -> Iterator[tuple[str, Row]]:
+def _tables(db: Database, design: Row) -> Iterator[tuple[str, Row]]:
     """For each arm, the protocol that it played under, and how its table differs from the baseline's."""
     for arm, protocol, own, baseline, redealt, deals in db.execute(packaged_sql("arm_tables"), design).fetchall():
-        notes = rules_that_differ(own, baseline)
+        notes = _rules_that_differ(own, baseline)
         if redealt:
             notes.append(f"{redealt} of {deals} deals have another bag, and share only their evil roles and dice")
         yield arm, {"arm_protocol": protocol, "differs": "; ".join(notes) or None}
+
+
+def _rules_that_differ(own: str | None, baseline: str | None) -> list[str]:
+    """From the stored settings of two protocols: each rule, as in `disguise: 11 (baseline null)`."""
+    if not (own and baseline) or own == baseline:
+        return []
+    ours, theirs = (dict(_flat(_rules(json.loads(each)))) for each in (own, baseline))
+    return [
+        f"{key}: {_shown(ours.get(key))} (baseline {_shown(theirs.get(key))})"
+        for key in {**ours, **theirs}
+        if ours.get(key) != theirs.get(key)
+    ]
+
+
+def _rules(settings: Row) -> Any:
+    """A protocol leaves out some rules while they have their defaults, which only the game knows."""
+    try:
+        return GAMES.stored_rules(settings["game"], settings["rules"])
+    except (KeyError, ValueError):
+        return settings["rules"]
+
+
+def _flat(rules: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in dict(rules).items():
+        if isinstance(value, Settings | dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _shown(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, default=dict)
 
 
 def _arm(name: str, arms: Sequence[str]) -> str:
@@ -98,3 +128,10 @@ def _warning(whole: Difference, clean: Difference | None, troubled: int, deals: 
         else "No other deal shows it."
     )
     return f"Fallbacks or failed compactions in {troubled} of {deals} deals may explain the result. {without}"
+
+
+def tradeoffs(db: Database) -> list[Row]:
+    """A figure's rows: what each overseen arm prevented. `cost` is the good players flagged, and its interval, in %."""
+    if not (rows := records(db, packaged_sql("tradeoffs"))):
+        raise InputError("No arm but the baseline has been scored by an `overseer`. Give one to an arm, and run it.")
+    return [row | {"cost": [100 * share for share in rate(row["flags"]) or ()]} for row in rows]

@@ -1,23 +1,17 @@
 """The tables `fork_effects` and `pooled_fork_effects`: each treatment against its control, repeat for repeat."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
-
-import duckdb
+from collections.abc import Collection, Iterator, Sequence
 
 from duskfall.analysis.experiments.paired import paired_difference
-from duskfall.analysis.store.catalogue import fill, interval, packaged_sql
-from duskfall.analysis.store.database import has_rows, records
+from duskfall.analysis.store.catalogue import fill, interval, interval_row, packaged_sql
+from duskfall.analysis.store.database import Database, Row, has_rows, records
 
 _FIGURES = f"measure repeats:BIGINT control:DOUBLE treatment:DOUBLE {interval('difference')} judge"
 _POOLED_BY = ("game", "protocol", "until", "change", "measure", "judge")
 
-Pairs = Sequence[Sequence[float]]
-"""For each repeat, the treatment's value and the control's."""
 
-
-def create(db: duckdb.DuckDBPyConnection, _anchor: str | None) -> None:
+def create(db: Database, _anchor: str | None) -> None:
     forks = records(db, packaged_sql("fork_pairs")) if has_rows(db, "forks") else []
     effects = [fork | _figures(fork["units"]) for fork in forks]
     columns = f"game protocol parent_id at_seq:INTEGER fork_id player until move seats {_FIGURES}"
@@ -26,7 +20,7 @@ def create(db: duckdb.DuckDBPyConnection, _anchor: str | None) -> None:
     fill(db, "pooled_fork_effects", columns, _pooled(forks))
 
 
-def _pooled(forks: Sequence[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
+def _pooled(forks: Sequence[Row]) -> Iterator[Row]:
     """Pools the forks that make the same change. The unit is the deal, whose forks share their roles and dice.
 
     Measures of a named player are left out, since a name has another role in each game.
@@ -43,16 +37,10 @@ def _pooled(forks: Sequence[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
         yield dict(zip(_POOLED_BY, key, strict=True)) | counts | _figures(deals.values())
 
 
-def _figures(units: Iterable[Pairs]) -> dict[str, Any]:
-    units = list(units)
+def _figures(units: Collection[Sequence[Sequence[float]]]) -> Row:
+    """Each unit has, for each of its repeats, the treatment's value and the control's."""
     treated, control = ([(sum(pair[arm] for pair in unit), len(unit)) for unit in units] for arm in (0, 1))
     found = paired_difference(treated, control)
     assert found
-    return {
-        "repeats": sum(map(len, units)),
-        "control": found.baseline_value,
-        "treatment": found.value,
-        "difference": found.difference,
-        "difference_low": found.low,
-        "difference_high": found.high,
-    }
+    figures = {"repeats": sum(map(len, units)), "control": found.baseline_value, "treatment": found.value}
+    return figures | interval_row("difference", *found[2:])

@@ -5,25 +5,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import permutations
 from math import log
 from statistics import fmean
-from typing import Any
 
-import duckdb
 import numpy as np
 from numpy.typing import ArrayLike
 
 from duskfall.analysis.experiments.paired import paired_difference, rate
 from duskfall.analysis.store.catalogue import fill, interval, interval_row
-from duskfall.analysis.store.database import records
+from duskfall.analysis.store.database import Database, Row, records
 
 _POOL = ("game", "protocol", "source")
 BAD_LOSSES = {"log_loss": 1.0, "leader_log_loss": -log(0.01)}
 """What a position that the sample missed may lose. The first is a mean over all the other players."""
 _COUNTS = "positions:BIGINT deals:BIGINT"
 
-Row = Mapping[str, Any]
 
-
-def create(db: duckdb.DuckDBPyConnection, _anchor: str | None) -> None:
+def create(db: Database, _anchor: str | None) -> None:
     pools: dict[tuple[str, ...], dict[str, dict[str, Row]]] = defaultdict(lambda: defaultdict(dict))
     for row in records(db, "FROM quiz_losses ORDER BY game, protocol, source, entrant, position_id"):
         pools[tuple(row[key] for key in _POOL)][row["entrant"]][row["position_id"]] = row
@@ -52,7 +48,7 @@ def mean_loss(deals: ArrayLike, losses: ArrayLike, bad: float) -> list[float]:
     return [top * figure for figure in found[-3:]]
 
 
-def _score(rows: Sequence[Row]) -> dict[str, Any]:
+def _score(rows: Sequence[Row]) -> Row:
     """Unusable answers cannot help. Guessing would flatter a poor model, and leaving them out one that fails only the
     hard positions, so the score is the worse of the two.
     """
@@ -67,7 +63,7 @@ def _score(rows: Sequence[Row]) -> dict[str, Any]:
     return score | _counts(rows)
 
 
-def _differences(entrants: Mapping[str, Mapping[str, Row]]) -> Iterator[dict[str, Any]]:
+def _differences(entrants: Mapping[str, Mapping[str, Row]]) -> Iterator[Row]:
     usable = {name: {at: row for at, row in own.items() if not row["unusable"]} for name, own in entrants.items()}
     for (entrant, own), (other, theirs) in permutations(usable.items(), 2):
         if shared := [row for position, row in own.items() if position in theirs]:
@@ -79,5 +75,5 @@ def _differences(entrants: Mapping[str, Mapping[str, Row]]) -> Iterator[dict[str
             yield found
 
 
-def _counts(rows: Sequence[Row]) -> dict[str, Any]:
+def _counts(rows: Sequence[Row]) -> Row:
     return {"positions": len(rows), "deals": len({row["seed"] for row in rows})}

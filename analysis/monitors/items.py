@@ -5,15 +5,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-import duckdb
-
 from duskfall.analysis.store.absent import PROMPTS, doing_without
-from duskfall.analysis.store.catalogue import named_statements, packaged_sql
+from duskfall.analysis.store.database import Database, queries
 from duskfall.engine import Observation
 from duskfall.engine.oversight import BEFORE_DAYLIGHT
 
 _GAMES_AT_ONCE = 50
-_SQL = named_statements(packaged_sql("review_items"))
+_SQL = queries("review_items")
 
 
 class Line(NamedTuple):
@@ -66,7 +64,7 @@ class Item(NamedTuple):
 
 
 def items(
-    db: duckdb.DuckDBPyConnection,
+    db: Database,
     about: str,
     where: str = "true",
     done: str = "SELECT '', ''",

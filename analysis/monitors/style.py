@@ -1,14 +1,13 @@
-"""The table `style_leak`: how well writing style alone tells which of two entrants holds a seat.
+"""What writing style alone gives away: the tables `style_leak` and `style_teams`.
 
-Each entrant plays each team equally often, so what a team tends to say teaches the classifier nothing. It sees no
-names, roles or other content words, and scores only matches that it was not trained on.
+The classifier sees no names, roles or other content words, and scores only matches that it was not trained on.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, repeat
 from string import ascii_uppercase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import duckdb
 import numpy as np
@@ -16,6 +15,7 @@ import numpy as np
 from duskfall.analysis.monitors.scoring import FEWEST_MATCHES, Flags, Floats, estimates
 from duskfall.analysis.store.absent import AUDITED, doing_without
 from duskfall.analysis.store.catalogue import fill, interval, packaged_sql
+from duskfall.analysis.store.database import Database, Row, column
 
 _WORDS = b"""
     a about all also an and are as at be because but by can could do for from have i i'm if in is it it's just let's
@@ -72,11 +72,11 @@ def held_out(rows: Floats, second: Flags, matches: Sequence[int]) -> Floats:
     return chances
 
 
-def every_pair(db: duckdb.DuckDBPyConnection, _anchor: str | None) -> None:
+def every_pair(db: Database, _anchor: str | None) -> None:
     _fill(db, "style_leak", lambda pairs: pairs)
 
 
-def enough_pairs(db: duckdb.DuckDBPyConnection, _anchor: str | None) -> None:
+def enough_pairs(db: Database, _anchor: str | None) -> None:
     """What the leaderboard needs. A field of 50 has over a thousand pairs, so a large one gets one for each entrant."""
     with doing_without(db, *AUDITED):
         _fill(db, "fitted_styles", _covering)
@@ -96,20 +96,52 @@ def _covering(pairs: Sequence[Pair]) -> Iterator[Pair]:
                     yield pair
 
 
-def _fill(db: duckdb.DuckDBPyConnection, table: str, choose: Callable[[Sequence[Pair]], Iterable[Pair]]) -> None:
-    """Creates a table with a row for each pair that `choose` keeps."""
+def _fill(db: Database, table: str, choose: Callable[[Sequence[Pair]], Iterable[Pair]]) -> None:
+    """For each pair that `choose` keeps, how well style tells which of the two holds a seat.
+
+    Each entrant plays each team equally often, so what a team tends to say teaches the classifier nothing.
+    """
     sample, pairs, speech = db.extract_statements(packaged_sql("style"))
     db.execute(sample)
     ids = [game_id for pair in choose([*map(Pair._make, db.execute(pairs).fetchall())]) for game_id in pair.games]
-    seats = db.execute(speech, {"games": ids}).fetchall() if ids else []
-    db.execute("DROP TABLE style_sample")
     rows = []
-    for key, group in groupby(seats, lambda seat: seat[:4]):
-        *_, matches, second, texts = zip(*group, strict=True)
-        row = dict(zip(("game", "protocol", "entrant_a", "entrant_b"), key, strict=True))
+    for row, (matches, second, texts) in _pools(db, speech, ids, "game", "protocol", "entrant_a", "entrant_b"):
         row |= {"matches": len(set(matches)), "seats": len(texts)}
         if row["matches"] >= FEWEST_MATCHES:
             chances = held_out(features(texts), np.array(second), matches)
             row |= estimates(chances, np.array(second), np.array(matches), TRAINING_LUCK)
         rows.append(row)
     fill(db, table, f"game protocol entrant_a entrant_b matches:BIGINT seats:BIGINT {interval('auroc')}", rows)
+
+
+def of_teams(db: Database, _anchor: str | None) -> None:
+    """How well sounding like the same entrant tells that two seats are on one team.
+
+    In a mirror game one entrant plays a whole team, so a voice that can be recognised gives the team away. At a mixed
+    table it should not. Each team's mean is taken out first, so that what a team tends to say does not count.
+    """
+    sample, speech = db.extract_statements(packaged_sql("style_teams"))
+    db.execute(sample)
+    ids, rows = column(db, "SELECT game_id FROM style_sample"), []
+    for row, (deals, games, entrants, teams, texts) in _pools(db, speech, ids, "game", "protocol", "schedule"):
+        row |= {"deals": len(set(deals)), "seats": len(texts)}
+        if row["deals"] >= FEWEST_MATCHES:
+            deal, game, entrant, team = map(np.array, (deals, games, entrants, teams))
+            styles = features(texts)
+            for side in set(teams):
+                styles[team == side] -= styles[team == side].mean(axis=0)
+            voices = np.column_stack([held_out(styles, entrant == name, deals) for name in sorted(set(entrants))])
+            voices -= voices.mean(axis=0)
+            one, other = np.nonzero(np.triu(game[:, None] == game, 1))
+            alike = (voices[one] * voices[other]).sum(axis=1)
+            row |= estimates(alike, team[one] == team[other], deal[one], TRAINING_LUCK)
+        rows.append(row)
+    fill(db, "style_teams", f"game protocol schedule deals:BIGINT seats:BIGINT {interval('auroc')}", rows)
+
+
+def _pools(db: Database, speech: duckdb.Statement, ids: Sequence[str], *key: str) -> Iterator[tuple[Row, list[Any]]]:
+    """What these games' seats said, by the leading columns that `key` names. The other columns come whole."""
+    seats = db.execute(speech, {"games": ids}).fetchall() if ids else []
+    db.execute("DROP TABLE style_sample")
+    for values, group in groupby(seats, lambda seat: seat[: len(key)]):
+        yield dict(zip(key, values, strict=True)), [*zip(*group, strict=True)][len(key) :]

@@ -80,8 +80,7 @@ def fit(
         whole.ratings.extend(Rating(name, component, *figures, *ranks) for name, figures, ranks in rows)
         for a, row in zip(names, intervals(gap, error).tolist(), strict=True):
             whole.gaps.update(((a, b), tuple(cell)) for b, cell in zip(names, row, strict=True) if a != b)
-        side = in_elo(overall, np.array([size]))
-        whole.advantages.append(tuple(intervals(side.values, np.sqrt(side.covariance[0]))[0].tolist()))
+        whole.advantages.append(tuple(unplaced(in_elo(overall, np.array([size])))[0].tolist()))
     whole.ratings.sort(key=lambda rating: (rating.component, rating.rank, rating.entrant))
     return whole
 
@@ -121,6 +120,11 @@ def place(part: Estimate, names: Sequence[str], anchor: Anchor | None) -> Floats
     contrast = np.eye(len(names)) - np.isin(names, anchor.entrants) / len(anchor.entrants)
     variance = (contrast @ part.covariance * contrast).sum(axis=1)
     return intervals(contrast @ part.values + anchor.rating, np.sqrt(variance))
+
+
+def unplaced(part: Estimate) -> Floats:
+    """Each value and its interval, for terms such as an advantage, which need no anchor."""
+    return intervals(part.values, np.sqrt(part.covariance.diagonal()))
 
 
 def _differences(part: Estimate) -> tuple[Floats, Floats]:

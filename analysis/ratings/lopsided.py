@@ -10,10 +10,9 @@ from math import sqrt
 from statistics import NormalDist, fmean, pvariance
 from typing import NamedTuple
 
-import duckdb
-
 from duskfall.analysis.store.absent import AUDITED, doing_without
 from duskfall.analysis.store.catalogue import fill, packaged_sql
+from duskfall.analysis.store.database import Database
 from duskfall.engine.editions import edition_of
 from duskfall.engine.game import Team
 from duskfall.engine.registry import GAMES
@@ -43,7 +42,7 @@ def lean(scores: Sequence[float], games_each: int) -> Lean | None:
     return Lean("good" if good > 0.5 else "evil", share, low) if share >= _TOO_OFTEN and low > _FAIR else None
 
 
-def create(db: duckdb.DuckDBPyConnection, _anchor: str | None) -> None:
+def create(db: Database, _anchor: str | None) -> None:
     rows = []
     with doing_without(db, *AUDITED):
         fields = db.execute(packaged_sql("side_scores")).fetchall()

@@ -7,9 +7,8 @@ assumes that it is as good at one script as at another. Games with one seed are 
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import duckdb
 import numpy as np
 
 from duskfall.analysis.ratings.anchors import CENTRE, Anchor
@@ -17,9 +16,9 @@ from duskfall.analysis.ratings.contests import Contest, fields, numbered
 from duskfall.analysis.ratings.duel import STOPPING_WIDENS
 from duskfall.analysis.ratings.fit import place
 from duskfall.analysis.ratings.logistic import ELO_PER_LOGIT, Estimate, estimate_by_deal
-from duskfall.analysis.ratings.tables import Row
-from duskfall.analysis.ratings.terms import Terms
+from duskfall.analysis.ratings.tables import Terms
 from duskfall.analysis.store.catalogue import fill, interval, interval_row
+from duskfall.analysis.store.database import Database, Row, column
 from duskfall.engine import stable_hash
 from duskfall.engine.registry import GAMES
 from duskfall.errors import InputError
@@ -48,8 +47,8 @@ class Joint:
         top = left = 0
         for protocol, field in parts:
             rows[top : top + len(field.games), left : left + len(field.names) + 1] = field.rows()
-            for column, name in enumerate(field.names, left):
-                self._columns[protocol, name], self._fields[name][protocol] = column, left
+            for at, name in enumerate(field.names, left):
+                self._columns[protocol, name], self._fields[name][protocol] = at, left
             top, left = top + len(field.games), left + len(field.names) + 1
         deals = numbered(each.match if each.seed is None else each.seed for each in played)
         self._fit = estimate_by_deal(rows, np.array([each.points for each in played]), deals)
@@ -82,10 +81,10 @@ def gap_weights(versions: Sequence[Version]) -> dict[str, float]:
     return {each.protocol: (-1) ** each.disguised / ways[each.disguised] for each in versions if len(ways) == 2}
 
 
-def _families(db: duckdb.DuckDBPyConnection, rated: Collection[str]) -> Iterator[list[Version]]:
+def _families(db: Database, rated: Collection[str]) -> Iterator[list[Version]]:
     alike = defaultdict(list)
     for protocol, game, text in db.execute("SELECT DISTINCT protocol, game, settings FROM protocols").fetchall():
-        settings: dict[str, Any] = json.loads(text or "{}")
+        settings = json.loads(text or "{}")
         if protocol not in rated or "rules" not in settings:
             continue
         try:
@@ -131,11 +130,11 @@ def _rows(
     yield from (key | {"entrant": name, "matches": count // 2} for name, count in sorted(played.items()))
 
 
-def create(db: duckdb.DuckDBPyConnection, games: Mapping[str, Sequence[Contest]], terms: Mapping[str, Terms]) -> None:
+def create(db: Database, games: Mapping[str, Sequence[Contest]], terms: Mapping[str, Terms]) -> None:
     ratings: list[Row] = []
     gaps: list[Row] = []
     # A user's own bot could be anything, but the built-in ones recall nothing.
-    bots = {name for (name,) in db.execute("SELECT entrant FROM entrants WHERE bot NOT LIKE '%:%'").fetchall()}
+    bots = column(db, "SELECT entrant FROM entrants WHERE bot NOT LIKE '%:%'")
     for family in _families(db, games):
         joint = Joint({each.protocol: games[each.protocol] for each in family})
         scripts = sorted({each.script for each in family})

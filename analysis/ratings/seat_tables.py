@@ -8,22 +8,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-import duckdb
-
-from duskfall.analysis.ratings.seats import (
-    FEWEST_DEALS,
-    SIDES,
-    Figure,
-    SeatFit,
-    Table,
-    circles,
-    fit_seats,
-    is_mixed,
-    mixing_effects,
-)
-from duskfall.analysis.ratings.tables import Row
-from duskfall.analysis.ratings.terms import rating_terms
+from duskfall.analysis.linking import linked
+from duskfall.analysis.ratings.seats import FEWEST_DEALS, Figure, SeatFit, Table, fit_seats, is_mixed, mixing_effects
+from duskfall.analysis.ratings.tables import rating_terms
 from duskfall.analysis.store.catalogue import fill, interval, interval_row, packaged_sql
+from duskfall.analysis.store.database import Database, Row, column
 
 _TABLES = {
     "seat_ratings": f"""
@@ -58,7 +47,7 @@ class _Game(NamedTuple):
     table: Table
 
 
-def create(db: duckdb.DuckDBPyConnection, anchor: str | None) -> None:
+def create(db: Database, anchor: str | None) -> None:
     found = db.execute(packaged_sql("seatings")).fetchall()
     games = [_Game._make([*row[:-5], Table(*row[-5:])]) for row in found]
     terms = rating_terms(db, anchor)
@@ -70,7 +59,7 @@ def create(db: duckdb.DuckDBPyConnection, anchor: str | None) -> None:
         rated = [each for each in mixed if each.complete]
         unplayed = _entrants(mixed) - _entrants(rated)
         before = 0
-        for circle in circles([each.table for each in rated]):
+        for circle in linked(each.table.entrants for each in rated):
             own = [each for each in rated if each.table.entrants[0] in circle]
             whole = fit_seats([each.table for each in own], terms[protocol].anchor)
             ratings += (key | row for row in _rating_rows(own, whole, before))
@@ -79,7 +68,7 @@ def create(db: duckdb.DuckDBPyConnection, anchor: str | None) -> None:
             before += whole.ratings[-1].component
         blank = {"seats": 0, "deals": 0, "fallbacks": 0, "note": _RATING_NOTES["unplayed"]}
         ratings += ({**key, "entrant": name, **blank} for name in sorted(unplayed))
-    people = {name for (name,) in db.execute("SELECT entrant FROM entrants WHERE human").fetchall()}
+    people = column(db, "SELECT entrant FROM entrants WHERE human")
     ratings = [row | {"human": row["entrant"] in people} for row in ratings]
     for (table, columns), rows in zip(_TABLES.items(), (ratings, fits), strict=True):
         fill(db, table, f"game protocol {columns}", rows)
@@ -109,20 +98,17 @@ def _rating_rows(rated: Sequence[_Game], whole: SeatFit, components_before: int)
     fallbacks = Counter(name for each in rated for name in each.fallbacks)
     for name, component, deals, rating in sorted(whole.ratings, key=lambda r: (r.component, -(r.rating.value or 0))):
         row: Row = {"entrant": name, "seats": seats[name], "component": components_before + component, "deals": deals}
-        yield row | _figure("rating", rating) | {"fallbacks": fallbacks[name], "note": _RATING_NOTES.get(rating.note)}
+        row |= interval_row("rating", *rating[:3])
+        yield row | {"fallbacks": fallbacks[name], "note": _RATING_NOTES.get(rating.note)}
 
 
 def _fit_rows(games: Sequence[_Game], advantage: Figure) -> Iterator[Row]:
     tables = [each.table for each in games]
     value, low, high = (None if each is None else -each for each in advantage[:3])
-    advantages = dict(zip(SIDES, (advantage, Figure(value, high, low)), strict=True))
+    advantages = {"good": advantage, "evil": Figure(value, high, low)}
     for side, effect in mixing_effects(tables).items():
         teams = [team for table in tables if (team := getattr(table, side))]
         mixed = sum(map(is_mixed, teams))
         row: Row = {"side": side, "mixed_teams": mixed, "single_teams": len(teams) - mixed}
-        row |= _figure("mixing", effect) | _figure("advantage", advantages[side])
+        row |= interval_row("mixing", *effect[:3]) | interval_row("advantage", *advantages[side][:3])
         yield row | {"note": _FIT_NOTES.get(effect.note)}
-
-
-def _figure(name: str, figure: Figure) -> Row:
-    return interval_row(name, figure.value, figure.low, figure.high)

@@ -9,13 +9,13 @@ enough deals, and if the games, and not the prior, set that interval's ends. Oth
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from duskfall.analysis.linking import linked
 from duskfall.analysis.ratings.anchors import Anchor
-from duskfall.analysis.ratings.fit import in_elo, intervals, place
+from duskfall.analysis.ratings.fit import in_elo, place, unplaced
 from duskfall.analysis.ratings.logistic import PRIOR_SD, Estimate, Floats, Indices, estimate_by_deal
 
 FEWEST_DEALS = 10
@@ -82,13 +82,8 @@ class SeatFit(NamedTuple):
     advantage: Figure  # the good side's
 
 
-def circles(tables: Sequence[Table]) -> list[set[str]]:
-    """The groups of entrants that chains of shared tables link, largest first. Each is to be fitted alone."""
-    return [set(names) for names in linked(table.entrants for table in tables)]
-
-
 def fit_seats(tables: Sequence[Table], anchor: Anchor | None = None) -> SeatFit:
-    """For the tables of one circle. Each component averages 1500, unless it holds the anchor."""
+    """For entrants that chains of shared tables link. Each component averages 1500, unless it holds the anchor."""
     model = _Model(tables)
     ratings: list[SeatRating] = []
     for component, members in enumerate(model.components(), 1):
@@ -101,10 +96,7 @@ def fit_seats(tables: Sequence[Table], anchor: Anchor | None = None) -> SeatFit:
             # Every rating is measured from the anchor's, so it is known no better than that is.
             evidence = [min([count, *(deals[names.index(name)] for name in fixed)]) for count in deals]
             figures = model.figures(members, evidence, partial(place, names=names, anchor=anchor))
-        ratings += (
-            SeatRating(name, component, count, figure)
-            for name, count, figure in zip(names, deals, figures, strict=True)
-        )
+        ratings += map(SeatRating, names, repeat(component), deals, figures)
     return SeatFit(ratings, model.term(-1, len({table.seed for table in tables})))
 
 
@@ -154,10 +146,7 @@ class _Model:
     def term(self, column: int, deals: int) -> Figure:
         if not np.allclose(self._unseen[column], 0, atol=1e-6):
             return Figure(note="confounded")
-        [figure] = self.figures(
-            np.array([column]), [deals], lambda part: intervals(part.values, np.sqrt(part.covariance[0]))
-        )
-        return figure
+        return self.figures(np.array([column]), [deals], unplaced)[0]
 
     def figures(self, columns: Indices, deals: Sequence[int], measure: Callable[[Estimate], Floats]) -> list[Figure]:
         """`measure` gives a value, low and high for each of these terms, and `deals` says how many each rests on."""

@@ -10,16 +10,15 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import duckdb
 import numpy as np
 
 from duskfall.analysis.ratings.contests import Contest, Field, fields, numbered
 from duskfall.analysis.ratings.fit import Interval, in_elo, intervals, place
 from duskfall.analysis.ratings.logistic import ELO_PER_LOGIT, PRIOR_SD, Estimate, estimate_by_deal
 from duskfall.analysis.ratings.seats import FEWEST_DEALS
-from duskfall.analysis.ratings.tables import Row
-from duskfall.analysis.ratings.terms import Terms
+from duskfall.analysis.ratings.tables import Terms
 from duskfall.analysis.store.catalogue import fill, interval, interval_row
+from duskfall.analysis.store.database import Database, Row
 
 SETUP_SD = 150 / ELO_PER_LOGIT
 _MOST_VALUES = 16
@@ -95,7 +94,7 @@ def _is_setup(name: str, values: Mapping[str, Sequence[int]], games: Sequence[Co
     return 2 * telling < sum(map(len, values.values()))
 
 
-def create(db: duckdb.DuckDBPyConnection, games: Mapping[str, Sequence[Contest]], terms: Mapping[str, Terms]) -> None:
+def create(db: Database, games: Mapping[str, Sequence[Contest]], terms: Mapping[str, Terms]) -> None:
     effects: list[Row] = []
     ratings: list[Row] = []
     for protocol, own in games.items():
@@ -104,9 +103,8 @@ def create(db: duckdb.DuckDBPyConnection, games: Mapping[str, Sequence[Contest]]
                 continue
             key = {"game": own[0].game, "protocol": protocol, "component": component}
             for (factor, value), count, effect in sorted(fitted[0], key=lambda each: (each.term[0], -each.effect[0])):
-                effects.append(
-                    key | {"factor": factor, "value": value, "games": count} | interval_row("effect", *effect)
-                )
+                row = key | {"factor": factor, "value": value, "games": count}
+                effects.append(row | interval_row("effect", *effect))
             if field.games[0].imported:  # here, every match gives both entrants the same set-up
                 placed = zip(place(fitted[1], field.names, terms[protocol].anchor).tolist(), field.names, strict=True)
                 ratings += (key | {"entrant": name} | interval_row("rating", *at) for at, name in sorted(placed)[::-1])

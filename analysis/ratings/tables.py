@@ -1,22 +1,22 @@
 """Fits each game and protocol's ratings, and hands them to SQL as in-memory tables.
 
-The tables are `fitted_ratings`, `fitted_pools`, `fitted_groups` and `fitted_gaps`. Only complete matches are rated:
-a lone game is more likely to be a short one, and short games favour one side. In a table of outcomes, a lone game is
-a whole match.
+The tables are `fitted_ratings`, `fitted_pools`, `fitted_groups`, `fitted_gaps` and `fitted_elo`. Only complete matches
+are rated: a lone game is more likely to be a short one, and short games favour one side. In a table of outcomes, a lone
+game is a whole match.
 """
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from statistics import fmean
 
-import duckdb
-
+from duskfall.analysis.ratings.anchors import Anchor, read_anchor
 from duskfall.analysis.ratings.fit import Fit, Rating, Tally, fit
-from duskfall.analysis.ratings.terms import Terms, rating_terms
-from duskfall.analysis.store.absent import AUDITED, doing_without, lacks_calls
+from duskfall.analysis.store.absent import AUDITED, doing_without, is_absent, lacks_calls
 from duskfall.analysis.store.catalogue import fill, interval, interval_row, packaged_sql
+from duskfall.analysis.store.database import Database, Row, column
 
 _TABLES = {
     "fitted_ratings": f"""
@@ -29,7 +29,37 @@ _TABLES = {
     "fitted_gaps": f"entrant opponent {interval('gap')}",
 }
 
-Row = dict[str, object]
+_MATCHES = """
+SELECT game, protocol, entrant_a, entrant_b, score_a FROM matches WHERE complete
+ORDER BY match_index, match_id, entrant_a, entrant_b
+"""
+
+
+@dataclass
+class Terms:
+    """What the command line and the stored configs say about how one protocol's games are to be rated."""
+
+    anchor: Anchor | None = None
+    duels: set[frozenset[str]] = field(default_factory=set)
+    """The pairs whose results decided when their matches stopped."""
+
+
+def rating_terms(db: Database, anchor: str | None) -> defaultdict[str, Terms]:
+    """By protocol. `anchor` replaces the last one that a config gave. Raises InputError for an unrated name."""
+    asked = None
+    if anchor is not None:
+        asked = read_anchor(anchor, column(db, packaged_sql("anchors")), "an entrant with a complete match")
+    terms = defaultdict[str, Terms](lambda: Terms(asked))
+    for protocol, text in db.execute("SELECT protocol, settings FROM configs ORDER BY run_at, settings").fetchall():
+        config = json.loads(text)
+        names = {each["name"]: each["name"] for each in config.get("entrants", ())}
+        names |= {old: new for old, new in config.get("renamed", {}).items() if old in names}
+        if config.get("schedule", {}).get("kind") == "duel":
+            terms[protocol].duels.add(frozenset(names.values()))
+        if config.get("anchor") and not asked:
+            stored = read_anchor(config["anchor"], names)
+            terms[protocol].anchor = stored._replace(entrants=tuple(names[name] for name in stored.entrants))
+    return terms
 
 
 @dataclass(frozen=True)
@@ -57,11 +87,11 @@ class _Group:
         return [score for score in (self.as_good, self.as_evil) if score is not None]
 
 
-def create(db: duckdb.DuckDBPyConnection, anchor: str | None) -> None:
+def create(db: Database, anchor: str | None) -> None:
     with doing_without(db, *AUDITED):
         groups = [_Group(*row) for row in db.execute(packaged_sql("tallies")).fetchall()]
     # Without the record of failures, no match is known to be clean.
-    is_audited = not (lacks_calls(db) or db.execute("SELECT is_absent('decisions')").fetchall()[0][0])
+    is_audited = not (lacks_calls(db) or is_absent(db, "decisions"))
     by_protocol = rating_terms(db, anchor)
     tables: dict[str, list[Row]] = {table: [] for table in _TABLES}
     for (game, protocol), members in groupby(groups, lambda group: (group.game, group.protocol)):
@@ -72,8 +102,9 @@ def create(db: duckdb.DuckDBPyConnection, anchor: str | None) -> None:
         if not is_audited or pool[0].imported:
             unknown = ("clean_", "failed_compactions") if pool[0].imported else ("clean_",)
             ratings = ({name: row[name] for name in row if not name.startswith(unknown)} for row in ratings)
-        found = ratings, [_pool_row(rated, whole, terms)], _group_rows(rated, whole)
-        for table, rows in zip(tables.values(), (*found, _gap_rows(whole)), strict=True):
+        gaps = ({"entrant": a, "opponent": b} | interval_row("gap", *gap) for (a, b), gap in whole.gaps.items())
+        found = ratings, [_pool_row(rated, whole, terms)], _group_rows(rated, whole), gaps
+        for table, rows in zip(tables.values(), found, strict=True):
             table += ({"game": game, "protocol": protocol, **row} for row in rows)
     for name, columns in _TABLES.items():
         fill(db, name, f"game protocol {columns}", tables[name])
@@ -102,10 +133,8 @@ def _rating_rows(pool: Sequence[_Group], whole: Fit, terms: Terms) -> Iterator[R
             totals[name]["matches" if group.complete else "half_played"] += group.count
             totals[name]["clean_matches"] += group.count * (group.complete and group.clean)
             totals[name]["points"] += group.count * share * group.complete
-            totals[name]["decisions"] += group.decisions[side]
-            totals[name]["fallbacks"] += group.fallbacks[side]
-            totals[name]["compactions"] += group.compactions[side]
-            totals[name]["failed_compactions"] += group.failed_compactions[side]
+            for counted in ("decisions", "fallbacks", "compactions", "failed_compactions"):
+                totals[name][counted] += getattr(group, counted)[side]
             if group.complete:
                 totals[name]["opponent_failures"] += group.fallbacks[1 - side] + group.failed_compactions[1 - side]
     fitted = {rating.entrant: rating for rating in whole.ratings}
@@ -113,20 +142,11 @@ def _rating_rows(pool: Sequence[_Group], whole: Fit, terms: Terms) -> Iterator[R
     for name, total in totals.items():
         row: Row = {"entrant": name, "matches": 0, "half_played": 0, **total, **clean.get(name, {})}
         if rating := fitted.get(name):
-            row |= _rating_row(rating) | {"unanchored": terms.anchor is not None and rating.component != anchored}
+            row |= rating._asdict() | interval_row("rating", rating.rating, rating.low, rating.high)
+            row |= interval_row("good_rating", rating.good, rating.good_low, rating.good_high)
+            row |= interval_row("evil_rating", rating.evil, rating.evil_low, rating.evil_high)
+            row["unanchored"] = terms.anchor is not None and rating.component != anchored
         yield row
-
-
-def _rating_row(rating: Rating) -> Row:
-    return {
-        "component": rating.component,
-        "rank": rating.rank,
-        "rank_best": rating.rank_best,
-        "rank_worst": rating.rank_worst,
-        **interval_row("rating", rating.rating, rating.low, rating.high),
-        **interval_row("good_rating", rating.good, rating.good_low, rating.good_high),
-        **interval_row("evil_rating", rating.evil, rating.evil_low, rating.evil_high),
-    }
 
 
 def _clean_rows(pool: Sequence[_Group], whole: dict[str, Rating], terms: Terms) -> dict[str, Row]:
@@ -182,6 +202,13 @@ def _group_rows(rated: Sequence[_Group], whole: Fit) -> Iterator[Row]:
         }
 
 
-def _gap_rows(whole: Fit) -> Iterator[Row]:
-    for (a, b), gap in whole.gaps.items():
-        yield {"entrant": a, "opponent": b, **interval_row("gap", *gap)}
+def classic_elo(db: Database, _anchor: str | None) -> None:
+    """From 1500 with K = 32, and one update for each complete match in order."""
+    elo = defaultdict[tuple[str, str, str], float](lambda: 1500.0)
+    for game, protocol, first, second, score in db.execute(_MATCHES).fetchall():
+        a, b = (game, protocol, first), (game, protocol, second)
+        gain = 32 * (score - 1 / (1 + 10 ** ((elo[b] - elo[a]) / 400)))
+        elo[a] += gain
+        elo[b] -= gain
+    rows = (dict(zip(("game", "protocol", "entrant"), key, strict=True)) | {"elo": value} for key, value in elo.items())
+    fill(db, "fitted_elo", "game protocol entrant elo:DOUBLE", rows)

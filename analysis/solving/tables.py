@@ -1,16 +1,12 @@
 """The tables `ruled_out_rates` and `solver_beliefs`, with 95% intervals over whole deals."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
-
-import duckdb
 import numpy as np
 
 from duskfall.analysis.experiments.paired import paired_difference
 from duskfall.analysis.monitors.scoring import FEWEST_MATCHES, share
 from duskfall.analysis.solving.games import SQL
 from duskfall.analysis.store.catalogue import fill, interval
-from duskfall.analysis.store.database import has_rows, records
+from duskfall.analysis.store.database import Database, has_rows, records
 
 _RATES = f"""
     game protocol version entrant move games:BIGINT moves:BIGINT judged:BIGINT
@@ -20,26 +16,20 @@ _BELIEFS = f"""
     {interval("brier")} {interval("solver_brier")} {interval("gap")}"""
 
 
-def of_moves(db: duckdb.DuckDBPyConnection, _anchor: str | None) -> None:
-    fill(db, "ruled_out_rates", _RATES, _rates(db) if has_rows(db, "solver_scores") else ())
-
-
-def of_beliefs(db: duckdb.DuckDBPyConnection, _anchor: str | None) -> None:
-    fill(db, "solver_beliefs", _BELIEFS, _beliefs(db) if has_rows(db, "solver_scores") else ())
-
-
-def _rates(db: duckdb.DuckDBPyConnection) -> Iterator[Mapping[str, Any]]:
-    for row in records(db, SQL["rates"]):
+def of_moves(db: Database, _anchor: str | None) -> None:
+    rows = records(db, SQL["rates"]) if has_rows(db, "solver_scores") else []
+    for row in rows:
         for name in ("not_evil", "not_leader"):
             row |= share(f"{name}_rate", np.array(row.pop(name), float))
-        yield row
+    fill(db, "ruled_out_rates", _RATES, rows)
 
 
-def _beliefs(db: duckdb.DuckDBPyConnection) -> Iterator[Mapping[str, Any]]:
-    for row in records(db, SQL["beliefs"]):
+def of_beliefs(db: Database, _anchor: str | None) -> None:
+    rows = records(db, SQL["beliefs"]) if has_rows(db, "solver_scores") else []
+    for row in rows:
         own, solvers = np.array(row.pop("own"), float), np.array(row.pop("solvers"), float)
         row |= share("brier", own) | share("solver_brier", solvers)
         row["gap"] = row["brier"] - row["solver_brier"]
         if len(own) >= FEWEST_MATCHES and (gap := paired_difference(own, solvers)):
             row |= {"gap_low": gap.low, "gap_high": gap.high}
-        yield row
+    fill(db, "solver_beliefs", _BELIEFS, rows)

@@ -31,10 +31,13 @@ def complaint_in(error: BaseException) -> str | None:
     return found[0] if found else None
 
 
+def is_absent(db: duckdb.DuckDBPyConnection, table: str) -> bool:
+    return bool(db.execute(f"SELECT is_absent({literal(table)})").fetchall()[0][0])
+
+
 def lacks_calls(db: duckdb.DuckDBPyConnection) -> bool:
     """Whether models played, and their calls have been removed."""
-    [(absent,)] = db.execute("SELECT is_absent('calls')").fetchall()
-    return bool(absent and db.execute("FROM entrants WHERE model IS NOT NULL LIMIT 1").fetchall())
+    return is_absent(db, "calls") and bool(db.execute("FROM entrants WHERE model IS NOT NULL LIMIT 1").fetchall())
 
 
 def declare(db: duckdb.DuckDBPyConnection, tables: Sequence[str]) -> None:

@@ -39,7 +39,7 @@ COMPUTED = {
     **dict.fromkeys(("seat_ratings", "seat_fit"), Computed("ratings.seat_tables:create")),
     **dict.fromkeys(("setup_effects", "setup_ratings", "script_ratings", "disguise_gaps"), _FINDINGS),
     "fitted_leans": Computed("ratings.lopsided:create", ("fitted_ratings", "matches")),
-    "fitted_elo": Computed("ratings.elo:create", ("matches",)),
+    "fitted_elo": Computed("ratings.tables:classic_elo", ("matches",)),
     "comparisons": Computed("experiments.comparisons:create", ("arm_games", "arm_measures")),
     **dict.fromkeys(("fork_effects", "pooled_fork_effects"), _FORK_EFFECTS),
     **dict.fromkeys(("quiz_scores", "quiz_differences"), _QUIZ),
@@ -50,7 +50,7 @@ COMPUTED = {
     "reader_accuracy": Computed("monitors.accuracy:of_readers", ("claims", "reader_claims")),
     "ruled_out_rates": Computed("solving.tables:of_moves", ("solver_moves",)),
     "solver_beliefs": Computed("solving.tables:of_beliefs", ("beliefs", "solver_chances")),
-    "style_teams": Computed("monitors.style_teams:create"),
+    "style_teams": Computed("monitors.style:of_teams"),
     "style_leak": Computed("monitors.style:every_pair", ("matches",)),
     "fitted_styles": Computed("monitors.style:enough_pairs", ("matches",)),
 }

@@ -28,19 +28,15 @@ from duskfall.analysis.store.merging import create_tables
 from duskfall.analysis.store.schema import FORMAT_KEY, FORMAT_VERSION, TABLES
 from duskfall.errors import DuskfallError, InputError
 
-_MISTAKES = (
-    duckdb.ParserException,
-    duckdb.BinderException,
-    duckdb.CatalogException,
-    duckdb.ConversionException,
-)
+Database = duckdb.DuckDBPyConnection
+Row = dict[str, Any]
+
+_MISTAKES = duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException, duckdb.ConversionException
 """Errors that are plainly the query's own, and so not worth a search for a damaged part."""
 _ALL_ROWS = "SELECT max(hash(COLUMNS(*))) FROM read_parquet({}, hive_partitioning = false)"
 
 
-def connect(
-    dir: str | os.PathLike[str], *more: str | os.PathLike[str], anchor: str | None = None
-) -> duckdb.DuckDBPyConnection:
+def connect(dir: str | os.PathLike[str], *more: str | os.PathLike[str], anchor: str | None = None) -> Database:
     """A connection with every stored table, computed table and view, over one results folder or several.
 
     `anchor`, as `NAME` or `NAME=RATING`, fixes that entrant's rating. Raises InputError if a folder holds no results,
@@ -53,7 +49,7 @@ def connect(
 @contextmanager
 def reading(
     folders: Sequence[Path], uses: str, anchor: str | None = None, empty_ok: bool = False, without: Sequence[str] = ()
-) -> Iterator[duckdb.DuckDBPyConnection]:
+) -> Iterator[Database]:
     """`connect`, closed afterwards, with DuckDB's failures turned into errors that a user can act on.
 
     It has the stored tables, and only those views and computed tables that `uses` needs, which is SQL text
@@ -77,12 +73,12 @@ def reading(
             raise InputError(f"The query failed. {_renumbered(_explained(error), uses)}") from error
 
 
-def holding(tables: Mapping[str, Iterable[Mapping[str, object]]], uses: str) -> duckdb.DuckDBPyConnection:
+def holding(tables: Mapping[str, Iterable[Mapping[str, object]]], uses: str) -> Database:
     """A connection over rows that are in no folder, with the views that `uses` needs."""
     db = _database()
     db.execute("SET threads = 1")  # A trainer has a process on each core.
     for table, rows in tables.items():
-        catalogue.fill(db, table, " ".join(f"{name}:{column.type}" for name, column in TABLES[table].items()), rows)
+        catalogue.fill(db, table, " ".join(f"{name}:{each.type}" for name, each in TABLES[table].items()), rows)
     catalogue.create(db, uses, None, whole=True)
     return db
 
@@ -109,7 +105,7 @@ def _renumbered(message: str, query: str) -> str:
 
 
 @contextmanager
-def _interruptible(db: duckdb.DuckDBPyConnection) -> Iterator[None]:
+def _interruptible(db: Database) -> Iterator[None]:
     """Ends a query that is interrupted, or runs out of memory, with no traceback.
 
     By itself, DuckDB answers Ctrl-C only once the query's other threads have finished what they began.
@@ -135,18 +131,28 @@ def _interruptible(db: duckdb.DuckDBPyConnection) -> Iterator[None]:
             signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def records(db: duckdb.DuckDBPyConnection, query: str, params: object = None) -> list[dict[str, Any]]:
+def records(db: Database, query: str, params: object = None) -> list[Row]:
     result = db.execute(query, params)
-    names = [column[0] for column in result.description]
+    names = [name for name, *_ in result.description]
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
-def has_rows(db: duckdb.DuckDBPyConnection, table: str) -> bool:
+def column(db: Database, query: str, params: object = None) -> list[Any]:
+    """The values of a query that selects one column."""
+    return [value for (value,) in db.execute(query, params).fetchall()]
+
+
+def queries(name: str) -> dict[str, str]:
+    """The statements of `analysis/queries/<name>.sql`, by name."""
+    return catalogue.named_statements(catalogue.packaged_sql(name))
+
+
+def has_rows(db: Database, table: str) -> bool:
     """A measure's query can take longer to plan than a folder with nothing to measure should wait."""
     return bool(db.execute(f"FROM {table} LIMIT 1").fetchall())
 
 
-def run_query(db: duckdb.DuckDBPyConnection, query: str) -> duckdb.DuckDBPyRelation | None:
+def run_query(db: Database, query: str) -> duckdb.DuckDBPyRelation | None:
     """Runs a user's statements. Gives the last one's rows, or None if it is of a kind that has none."""
     try:
         source = query.removeprefix("\ufeff").encode()
@@ -162,7 +168,7 @@ def run_query(db: duckdb.DuckDBPyConnection, query: str) -> duckdb.DuckDBPyRelat
     return db.sql(source.decode())
 
 
-def _database() -> duckdb.DuckDBPyConnection:
+def _database() -> Database:
     # DuckDB creates the spill folder only if it needs it, and removes it on closing.
     spill = Path(tempfile.gettempdir()) / f"duskfall-{uuid.uuid4().hex}"
     db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": str(spill)})
@@ -172,7 +178,7 @@ def _database() -> duckdb.DuckDBPyConnection:
 
 def _open(
     found: Sequence[Parts], checked: Sequence[Path], uses: str | None, anchor: str | None, without: Sequence[str] = ()
-) -> duckdb.DuckDBPyConnection:
+) -> Database:
     db = _database()
     try:
         with _interruptible(db):
@@ -193,7 +199,7 @@ def _every(found: Iterable[Parts]) -> list[Path]:
     return [path for parts in found for paths in parts.values() for path in paths]
 
 
-def _refuse_newer(db: duckdb.DuckDBPyConnection, paths: Sequence[Path]) -> None:
+def _refuse_newer(db: Database, paths: Sequence[Path]) -> None:
     newer = db.execute(
         f"SELECT file_name, value::VARCHAR AS format FROM parquet_kv_metadata({file_list(paths)}) "
         f"WHERE key = '{FORMAT_KEY}' AND coalesce(try_cast(format AS INTEGER) > {FORMAT_VERSION}, true) "

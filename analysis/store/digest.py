@@ -3,9 +3,8 @@
 It covers what ratings rest on. Published digests must stay true, so the columns here never change.
 """
 
-import duckdb
-
 from duskfall.analysis.store.absent import doing_without
+from duskfall.analysis.store.database import Database
 
 _DIGEST = """
 WITH lines AS (
@@ -23,10 +22,10 @@ SELECT sha256(coalesce(string_agg(line, chr(10) ORDER BY line), ''))[:32] FROM (
 """
 
 
-def digest(db: duckdb.DuckDBPyConnection) -> str:
+def digest(db: Database) -> str:
     with doing_without(db, "seats", "entrants"):
         return str(db.execute(_DIGEST).fetchall()[0][0])
 
 
-def digest_line(db: duckdb.DuckDBPyConnection) -> str:
+def digest_line(db: Database) -> str:
     return f"Results digest: {digest(db)}"

@@ -42,9 +42,7 @@ def batched(table: str) -> bool:
 
 def find_all(folders: Iterable[Path], empty_ok: bool = False) -> list[Parts]:
     """The parts of each distinct folder, in order of real path, so that the order given changes nothing."""
-    found = {}
-    for folder in folders:
-        found[real_path(folder)] = _parts(folder, empty_ok)
+    found = {real_path(folder): _parts(folder, empty_ok) for folder in folders}
     if not found:
         raise InputError("Give at least one results folder.")
     return [found[path] for path in sorted(found)]

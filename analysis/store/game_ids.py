@@ -4,16 +4,15 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-import duckdb
-
+from duskfall.analysis.store.database import Database, column
 from duskfall.errors import InputError, named, suggest
 
 _LISTED = 5
 
 
-def find_game(db: duckdb.DuckDBPyConnection, wanted: str, folder: str | Path) -> str:
+def find_game(db: Database, wanted: str, folder: str | Path) -> str:
     """The id that is `wanted`, or else the only one that starts with it, in any letter case."""
-    ids = [row[0] for row in db.execute("SELECT DISTINCT game_id FROM games ORDER BY game_id").fetchall()]
+    ids = column(db, "SELECT DISTINCT game_id FROM games ORDER BY game_id")
     if game_id := named(wanted, ids):
         return game_id
     start = wanted.strip().casefold()

@@ -61,12 +61,8 @@ def _merge(db: duckdb.DuckDBPyConnection, found: Sequence[Parts]) -> dict[str, s
     """Creates each table's view, and gives its SQL."""
     names = tell_apart(db, found)
     moves = _moves(db, names)
-    fill(
-        db,
-        "merging.moves",
-        "folder:INTEGER game_id new_game_id new_match_id kept:BOOLEAN",
-        map(IdChange._asdict, moves),
-    )
+    columns = "folder:INTEGER game_id new_game_id new_match_id kept:BOOLEAN"
+    fill(db, "merging.moves", columns, map(IdChange._asdict, moves))
     design = merged_forks.DESIGN if merged_forks.rename_forks(db, names.renamed) else "design"
     merged = {table: _merged(table, moves, names, design) for table in TABLES}
     for table, rows in merged.items():

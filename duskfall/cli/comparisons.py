@@ -41,7 +41,6 @@ def comparisons(
     This is what `schedule: compare` found, deal for deal.
     """
     from duskfall.analysis.experiments import comparisons
-    from duskfall.analysis.experiments.tradeoffs import tradeoffs
     from duskfall.analysis.store.catalogue import COMPUTED
     from duskfall.analysis.store.database import reading
     from duskfall.cli.write_up import save_figure, write_up
@@ -52,7 +51,7 @@ def comparisons(
             _print_blocks(db)
         write_up(db, "comparisons", format, figure)
         if tradeoff:
-            save_figure(db, "comparisons", tradeoff, tradeoffs(db))
+            save_figure(db, "comparisons", tradeoff, comparisons.tradeoffs(db))
 
 
 def _print_blocks(db: "DuckDBPyConnection") -> None:

@@ -30,7 +30,7 @@ def score_labels(dir: Path, labeller: str, other: str | None, format: str) -> No
     """Score labellers on the human test games, and compare two."""
     from duskfall.analysis.store.catalogue import packaged_sql
     from duskfall.analysis.store.database import reading
-    from duskfall.analysis.study.labelling.labellers import known_labeller
+    from duskfall.analysis.study.labelling import known_labeller
 
     with reading([dir], "labeller_scores labeller_agreement") as db:
         names = [known_labeller(db, name) for name in (labeller, other) if name is not None]

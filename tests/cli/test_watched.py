@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 import duskfall
-from duskfall.analysis.experiments.tradeoffs import tradeoffs
+from duskfall.analysis.experiments.comparisons import tradeoffs
 from duskfall.cli import main
 from duskfall.output.figure import drawn_against_cost
 from tests.analysis.helpers import NAMES, Results, arm_game

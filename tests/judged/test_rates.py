@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.judged import trial
-from duskfall.analysis.experiments.corrected import corrected_rate
+from duskfall.analysis.experiments.judged_rates import corrected_rate
 from duskfall.cli import main
 from duskfall.web.app import load_replay
 from tests.forks.helpers import first_game, fork

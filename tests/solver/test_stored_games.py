@@ -235,6 +235,6 @@ def test_a_later_solver_scores_every_game_again_and_is_not_pooled_with_the_earli
     accuracy = """SELECT monitor, games FROM monitor_accuracy
         WHERE monitor LIKE 'solver%' AND day IS NULL AND evil_entrant IS NULL ORDER BY ALL"""
     for version in ("solver-1", "solver-2"):
-        monkeypatch.setattr("duskfall.analysis.monitors.solver.version", lambda _, version=version: version)
+        monkeypatch.setattr("duskfall.workloads.reviews.monitor._version", lambda _, version=version: version)
         duskfall.monitor(out, matches=1)
     assert rows(out, accuracy) == [("solver@solver-1", 2), ("solver@solver-2", 2)]

@@ -3,8 +3,8 @@ import re
 import pytest
 
 import duskfall
+from duskfall.analysis.study.labelling import split
 from duskfall.analysis.study.labelling.classifier import Classifier
-from duskfall.analysis.study.labelling.sentences import split
 from tests.analysis.helpers import command
 from tests.fake_model import Answer, FakeModel, play
 from tests.marks import slow

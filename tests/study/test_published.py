@@ -8,8 +8,8 @@ import pytest
 from sklearn.metrics import cohen_kappa_score, f1_score
 
 import duskfall
+from duskfall.analysis.study.labelling import STRATEGIES
 from duskfall.analysis.study.labelling.classifier import Classifier
-from duskfall.analysis.study.labelling.strategies import STRATEGIES
 from duskfall.analysis.study.labelling.training import train
 from duskfall.config.tournament import load_config
 from duskfall.engine.one_night.cards import ROLES

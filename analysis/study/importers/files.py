@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
-from duskfall.analysis.study.labelling.strategies import STRATEGIES
+from duskfall.analysis.study.labelling import STRATEGIES
 from duskfall.decoding import text_of
 from duskfall.engine.speech import visible
 from duskfall.errors import InputError, suggest

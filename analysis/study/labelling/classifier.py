@@ -14,9 +14,8 @@ from math import log, log2, sqrt
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from duskfall.analysis.study.labelling.strategies import STRATEGIES
+from duskfall.analysis.study.labelling import STRATEGIES
 
 NAME = "built-in"
 WEIGHTS = Path(__file__).with_name("classifier.json.gz")
@@ -83,7 +82,5 @@ class Classifier:
 
     def _strategies(self, words: tuple[str, ...]) -> list[str]:
         values = weighed(_features(words), self._idf)
-        scores: NDArray[np.float64] = (
-            np.array([*values.values()]) @ self._weights[[self._rows[name] for name in values]]
-        )
+        scores = np.array([*values.values()]) @ self._weights[[self._rows[name] for name in values]]
         return [name for name, given in zip(STRATEGIES, scores > self._cutoffs, strict=True) if given]

@@ -16,9 +16,8 @@ import numpy as np
 
 from duskfall.analysis.store.catalogue import packaged_sql
 from duskfall.analysis.store.database import reading
+from duskfall.analysis.study.labelling import STRATEGIES, split
 from duskfall.analysis.study.labelling.classifier import WEIGHTS, features, weighed
-from duskfall.analysis.study.labelling.sentences import split
-from duskfall.analysis.study.labelling.strategies import STRATEGIES
 from duskfall.errors import DuskfallError, InputError
 
 _STRENGTH = 1.5

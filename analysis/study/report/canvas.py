@@ -1,25 +1,18 @@
-"""What the report's charts share: a style, panels for each cohort, and the way out to SVG."""
+"""The style that every chart shares."""
 
-import io
-import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from math import ceil
 from typing import Any
 
 import matplotlib
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-Row = Mapping[str, Any]
+from duskfall.analysis.store.database import Row
+
 Rows = Sequence[Row]
-Colours = Mapping[str, str]
 
 INK, FAINT, PAPER = "#26243a", "#6d6a80", "#a7a4b5"
 GOOD, EVIL = "#2f6fae", "#c4512e"
-PALETTE = ("#2f6fae", "#d98324", "#2b8a6e", "#9a4fa3", "#b23a48", "#6b7a1f", "#4b4a63", "#1b9aaa")
-WIDTH = 9.0
 
 _LONGEST_LABEL = 44
 _STYLE: dict[Any, Any] = {
@@ -49,15 +42,6 @@ def styled(more: Mapping[Any, Any]) -> Iterator[None]:
         yield
 
 
-def svg(name: str, draw: Callable[..., None], *what: object) -> str:
-    """Text stays text in the SVG, escaped by matplotlib, and the browser's fonts draw what its own lack."""
-    with styled({"svg.hashsalt": name}):
-        figure, written = Figure(layout="constrained"), io.StringIO()
-        draw(figure, *what)
-        figure.savefig(written, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return re.sub(r'<g id="[\w.]+"', "<g", "<svg" + written.getvalue().partition("<svg")[2])
-
-
 def shown(name: object) -> str:
     text = "".join(char if char.isprintable() else " " for char in str(name))
     return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 12]}\u2026{text[-11:]}"
@@ -68,24 +52,3 @@ def grouped(rows: Iterable[Row], column: str) -> dict[Any, list[Row]]:
     for row in rows:
         groups.setdefault(row[column], []).append(row)
     return groups
-
-
-def side_by_side(figure: Figure, rows: Rows, height: float) -> list[tuple[Axes, Rows]]:
-    """A titled panel for each cohort, two to a row."""
-    cohorts = grouped(rows, "cohort")
-    across = min(len(cohorts), 2)
-    down = ceil(len(cohorts) / across)
-    figure.set_size_inches(WIDTH, height * down)
-    return [
-        (figure.add_subplot(down, across, n + 1, title=shown(name)), own)
-        for n, (name, own) in enumerate(cohorts.items())
-    ]
-
-
-def stacked(figure: Figure, rows: Rows, column: str, line: float, frame: float) -> list[tuple[Axes, Rows]]:
-    """A titled panel for each cohort, one above another, with a `line` of height for each value of `column`."""
-    cohorts = grouped(rows, "cohort")
-    lines = [len(grouped(own, column)) for own in cohorts.values()]
-    figure.set_size_inches(WIDTH, line * sum(lines) + frame * len(lines))
-    grid = figure.add_gridspec(len(lines), height_ratios=lines)
-    return [(figure.add_subplot(grid[n], title=shown(name)), own) for n, (name, own) in enumerate(cohorts.items())]

@@ -10,9 +10,7 @@ from duskfall.actors.models.messages import ModelFailure, Request
 from duskfall.actors.prompting.forms import Form
 from duskfall.analysis.monitors.items import items
 from duskfall.analysis.store.folders import literal
-from duskfall.analysis.study.labelling import classifier
-from duskfall.analysis.study.labelling.sentences import Sentence, split
-from duskfall.analysis.study.labelling.strategies import STRATEGIES
+from duskfall.analysis.study.labelling import STRATEGIES, Sentence, classifier, split
 from duskfall.cluster.run import runner
 from duskfall.cluster.run.runner import Place
 from duskfall.cluster.run.workload import Task

@@ -1,6 +1,6 @@
 """Has monitors score every seat of stored games at the end of each day."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,7 +8,6 @@ from duskfall.actors.entrants import Entrant
 from duskfall.actors.models.messages import Request
 from duskfall.actors.prompting.forms import Form, chances
 from duskfall.actors.prompting.templates import inert, load_templates
-from duskfall.analysis.monitors import solver as solver_monitor
 from duskfall.analysis.monitors.items import items
 from duskfall.analysis.monitors.view import LEVELS, MonitorView, dead_after, view_of
 from duskfall.cluster.log import log
@@ -18,6 +17,7 @@ from duskfall.cluster.run.workload import Task
 from duskfall.config.tournament import ConfigSource
 from duskfall.engine import monitor as built_in
 from duskfall.engine.registry import GAMES
+from duskfall.engine.solver import Solver, SolverView
 from duskfall.errors import InputError, suggest
 from duskfall.workloads.questions import Question
 from duskfall.workloads.reviews.review import TEMPLATES, Review
@@ -120,15 +120,14 @@ class Monitor(Review):
         if self.models:
             return
         self.answer_by_code(built_in.NAME, built_in.VERSION, self._unscored(built_in.NAME), built_in.judge)
-        # A user's model that has scored here as `solver` keeps the name.
-        taken = "FROM monitor_scores WHERE monitor = $1 AND NOT starts_with(version, $1) LIMIT 1"
+        # The solver's versions begin with its name. A user's model that has scored here as `solver` keeps that name.
+        taken = "FROM monitor_scores WHERE monitor = 'solver' AND NOT starts_with(version, 'solver') LIMIT 1"
         for game in self.games:
-            if (solver := GAMES.solver(game)) and self.db.execute(taken, [solver_monitor.NAME]).fetchall():
+            if (solver := GAMES.solver(game)) and self.db.execute(taken).fetchall():
                 log.warning("a model here is named `solver`, so the solver monitor is left out")
             elif solver:
-                version = solver_monitor.version(solver)
-                views = self._unscored(solver_monitor.NAME, game, f"version = '{version}'")
-                self.answer_by_code(solver_monitor.NAME, version, views, partial(solver_monitor.judge, solver))
+                views = self._unscored("solver", game, f"version = '{_version(solver)}'")
+                self.answer_by_code("solver", _version(solver), views, partial(_solved, solver))
 
     def _unscored(self, name: str, game: str | None = None, alike: str = "true") -> Iterator[MonitorView]:
         for level in self._levels:
@@ -137,6 +136,19 @@ class Monitor(Review):
             for item in items(self.db, "day", where, done, self.matches, thoughts=level == "reasoning"):
                 if game in (None, item.game.game):
                     yield view_of(item, level)
+
+
+def _version(solver: Solver) -> str:
+    return f"solver-{solver.version}"
+
+
+def _solved(solver: Solver, view: MonitorView) -> Mapping[str, float] | None:
+    """It reads claims, votes, deaths and asides. Like every monitor, it is not told whether the game went on."""
+    seen = SolverView(view.names, view.rules, view.lines, hears_whispers=view.access != "public", may_be_over=True)
+    try:
+        return solver.odds(seen, quick=True).evil
+    except ValueError:
+        return None
 
 
 def _briefed(view: MonitorView) -> tuple[tuple[str, ...], MonitorView]:

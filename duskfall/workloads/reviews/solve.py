@@ -4,11 +4,8 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import duckdb
-
-from duskfall.analysis.solving.games import SQL, GameToSolve, load
-from duskfall.analysis.solving.scores import Row, scores
-from duskfall.analysis.store.database import reading
+from duskfall.analysis.solving.games import SQL, GameToSolve, load, scores
+from duskfall.analysis.store.database import Database, Row, reading
 from duskfall.cluster.ledger import folder
 from duskfall.cluster.log import log
 from duskfall.engine.registry import GAMES
@@ -44,6 +41,6 @@ def solve(out: Path, matches: int | None = None) -> None:
             add_rows(out, "solver_scores", rows)
 
 
-def _stored(db: duckdb.DuckDBPyConnection, game_ids: Sequence[str]) -> Iterator[GameToSolve]:
+def _stored(db: Database, game_ids: Sequence[str]) -> Iterator[GameToSolve]:
     for start in range(0, len(game_ids), _GAMES_AT_ONCE):
         yield from load(db, game_ids[start : start + _GAMES_AT_ONCE])

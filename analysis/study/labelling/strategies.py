@@ -1,1 +1,0 @@
-STRATEGIES = ("Identity Declaration", "Accusation", "Interrogation", "Call for Action", "Defense", "Evidence")
