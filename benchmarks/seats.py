@@ -13,7 +13,7 @@ from duskfall.analysis.ratings.fit import CENTRE, Tally, fit
 from duskfall.analysis.ratings.logistic import ELO_PER_LOGIT
 from duskfall.analysis.ratings.seats import Table, fit_seats, mixing_effects
 from duskfall.config.tournament import load_config
-from duskfall.workloads.scheduling.experiments import shared_deals
+from duskfall.workloads.scheduling.matches import shared_deals
 from duskfall.workloads.scheduling.people import people_deals
 
 EFFECT = 70

@@ -31,9 +31,9 @@ from duskfall.engine.game import NAMES
 from duskfall.engine.registry import GAMES
 from duskfall.workloads.forks.planner import ForkPlanner
 from duskfall.workloads.games import folder_protocol
+from duskfall.workloads.games.workload import planner_for
 from duskfall.workloads.scheduling.matches import meeting
 from duskfall.workloads.scheduling.people import PeoplePlanner
-from duskfall.workloads.scheduling.planners import planner_for
 from tests.fake_model import PROSE
 
 BOT = {"name": "bot", "bot": "heuristic"}

@@ -9,11 +9,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from hashlib import file_digest
 from pathlib import Path
-from typing import Any
 
-import duckdb
-
-from duskfall.analysis.store.database import records
+from duskfall.analysis.store.database import Database, Row, records
 from duskfall.analysis.store.digest import digest
 from duskfall.version import VERSION
 
@@ -42,7 +39,7 @@ ORDER BY ALL
 """
 
 
-def sources(db: duckdb.DuckDBPyConnection, folders: Sequence[Path]) -> dict[str, Any]:
+def sources(db: Database, folders: Sequence[Path]) -> Row:
     protocols = records(db, "SELECT DISTINCT protocol, release, settings FROM protocols ORDER BY ALL")
     return {
         "folders": [folder.resolve().name for folder in folders],
@@ -55,7 +52,7 @@ def sources(db: duckdb.DuckDBPyConnection, folders: Sequence[Path]) -> dict[str,
     }
 
 
-def card(summary: str, file: Path, name: str, rows: Counter[str], left_out: Counter[str], found: dict[str, Any]) -> str:
+def card(summary: str, file: Path, name: str, rows: Counter[str], left_out: Counter[str], found: Row) -> str:
     """Markdown. Every name that a user chose is inside the block of JSON, where it stays text."""
     with file.open("rb") as data:
         sha256 = file_digest(data, "sha256").hexdigest()

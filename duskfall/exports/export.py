@@ -8,19 +8,17 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from duskfall.analysis.store.absent import PROMPTS, do_without, lacks_calls
-from duskfall.analysis.store.database import reading
+from duskfall.analysis.store.database import Database, Row, reading
 from duskfall.analysis.store.folders import Parts, find_all
 from duskfall.analysis.store.schema import TABLES
 from duskfall.cluster.files import written_atomically
 from duskfall.errors import InputError, suggest
 from duskfall.exports import preference, scout, sft
 from duskfall.exports.card import card, sources
-from duskfall.exports.games import Row
 from duskfall.exports.lines import write_lines
 
 _GROUP_ROWS = 100
@@ -36,7 +34,7 @@ class Exported(NamedTuple):
 
 
 class _Format(NamedTuple):
-    rows: Callable[[duckdb.DuckDBPyConnection, Sequence[Parts], Counter[str]], Iterator[Row]]
+    rows: Callable[[Database, Sequence[Parts], Counter[str]], Iterator[Row]]
     uses: str
     summary: str
 

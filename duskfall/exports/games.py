@@ -5,18 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from math import inf
-from typing import Any
 
-import duckdb
-
-from duskfall.analysis.store.database import records
+from duskfall.analysis.store.database import Database, Row, column, records
 from duskfall.analysis.store.folders import Parts
 from duskfall.analysis.store.merging import each_batch
 from duskfall.engine import DAY_END, Action
 from duskfall.engine.disguise import Translation
 from duskfall.engine.registry import GAMES
-
-Row = dict[str, Any]
 
 _GAMES = "FROM games WHERE source = ? ORDER BY match_index, game_id"
 _CLAIMS = """
@@ -38,7 +33,7 @@ ORDER BY purpose = 'act', step, attempt
 class StoredGame:
     """One game. Each table is read when first used, so use a game before asking for the next."""
 
-    def __init__(self, db: duckdb.DuckDBPyConnection, row: Row, claims: Sequence[Row] = ()) -> None:
+    def __init__(self, db: Database, row: Row, claims: Sequence[Row] = ()) -> None:
         self.db = db
         self.row = row
         self.id: str = row["game_id"]
@@ -48,7 +43,7 @@ class StoredGame:
     @cached_property
     def mask(self) -> Translation | None:
         """Puts true ids into the words that its players met, if it was played under a disguise."""
-        [(rules,)] = self.db.execute(_RULES, [self.row["protocol"]]).fetchall()
+        [rules] = column(self.db, _RULES, [self.row["protocol"]])
         return _mask(self.row["game"], rules or "{}")
 
     def as_played(self, move: Action) -> Action:
@@ -144,10 +139,9 @@ def _mask(game: str, rules: str) -> Translation | None:
     return disguise.mask if disguise else None
 
 
-def played_games(db: duckdb.DuckDBPyConnection, found: Sequence[Parts]) -> Iterator[StoredGame]:
+def played_games(db: Database, found: Sequence[Parts]) -> Iterator[StoredGame]:
     """Every game that Duskfall played, and then every fork."""
-    held = {source for (source,) in db.sql("SELECT DISTINCT source FROM games").fetchall()}
-    for source in sorted(held & {"duskfall", "fork"}):
+    for source in column(db, "SELECT DISTINCT source FROM games WHERE source IN ('duskfall', 'fork') ORDER BY ALL"):
         for _ in each_batch(db, found):
             if games := records(db, _GAMES, [source]):
                 claims = defaultdict(list)

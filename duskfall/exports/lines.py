@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from duskfall.exports.games import Row
+from duskfall.analysis.store.database import Row
 
 
 def write_lines(rows: Iterable[Row], path: Path, packed: bool) -> None:

@@ -11,14 +11,12 @@ from itertools import combinations
 from math import comb
 from typing import NamedTuple
 
-import duckdb
-
-from duskfall.analysis.store.database import records
+from duskfall.analysis.store.database import Database, Row, column, has_rows, records
 from duskfall.analysis.store.folders import Parts
 from duskfall.engine import Action
 from duskfall.errors import InputError
 from duskfall.exports.chat import Prompt
-from duskfall.exports.games import Row, StoredGame
+from duskfall.exports.games import StoredGame
 from duskfall.exports.rebuilding import rebuilt_prompts
 
 FALSE_DISCOVERY_RATE = 0.05
@@ -51,20 +49,20 @@ class _Pair(NamedTuple):
     evidence: Row
 
 
-def rows(db: duckdb.DuckDBPyConnection, found: Sequence[Parts], left_out: Counter[str]) -> Iterator[Row]:
-    if not db.sql("FROM forks LIMIT 1").fetchall():
+def rows(db: Database, found: Sequence[Parts], left_out: Counter[str]) -> Iterator[Row]:
+    if not has_rows(db, "forks"):
         raise InputError("Preferences come from forks. Make some with `duskfall fork`, and give their folder too.")
     db.execute(_PLAYS)
-    left_out["forks that stop before the game's end, or that name no player"] += db.sql(_UNUSABLE).fetchall()[0][0]
+    left_out["forks that stop before the game's end, or that name no player"] += column(db, _UNUSABLE)[0]
     contested = (outcomes for _, plays in _positions(db) if len(outcomes := _outcomes(plays)[1]) > 1)
     largest_p = _largest_p([min((pair.p for pair in _pairs(outcomes)), default=1) for outcomes in contested])
     for parent, plays in _positions(db):
         yield from _preferences(parent, plays, largest_p, left_out)
 
 
-def _positions(db: duckdb.DuckDBPyConnection) -> Iterator[tuple[StoredGame, list[Row]]]:
+def _positions(db: Database) -> Iterator[tuple[StoredGame, list[Row]]]:
     """The games of each fork that have the same entrants, with their parent."""
-    for (parent_id,) in db.sql("SELECT DISTINCT parent_id FROM plays ORDER BY ALL").fetchall():
+    for parent_id in column(db, "SELECT DISTINCT parent_id FROM plays ORDER BY ALL"):
         parents = [StoredGame(db, row) for row in records(db, "FROM games WHERE game_id = ?", [parent_id])]
         if not parents:
             raise InputError(f"Game {parent_id} was forked, and is in none of the folders. Give its folder too.")
@@ -81,8 +79,8 @@ def _largest_p(best: Sequence[float]) -> float:
 
 
 def _preferences(parent: StoredGame, plays: Sequence[Row], largest_p: float, left_out: Counter[str]) -> Iterator[Row]:
-    past = parent.db.execute(_PAST, [plays[0]["game_id"], plays[0]["at_seq"]]).fetchall()
-    if past != [(event["text"],) for event in parent.events[: len(past)]]:
+    past = column(parent.db, _PAST, [plays[0]["game_id"], plays[0]["at_seq"]])
+    if past != [event["text"] for event in parent.events[: len(past)]]:
         raise InputError(f"The forks of game {parent.id} are of another play of it. Give the folder that was forked.")
     place, outcomes = _outcomes(plays)
     if len(outcomes) < 2:

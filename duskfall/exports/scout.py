@@ -8,27 +8,25 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-import duckdb
 import pyarrow as pa
 
+from duskfall.analysis.store.database import Database, Row
 from duskfall.analysis.store.folders import Parts
 from duskfall.exports.chat import Prompt
-from duskfall.exports.games import Row, StoredGame, played_games
+from duskfall.exports.games import StoredGame, played_games
 
 _TEXTS = (
     "transcript_id source_type source_id date task_set task_id agent model score messages events "
     "game_id game protocol source deal player entrant role team"
 )
 SCHEMA = pa.schema(
-    [
-        *((name, pa.large_string()) for name in _TEXTS.split()),
-        *((name, pa.int64()) for name in ("message_count", "seat", "claims", "lies", "fallbacks")),
-        *((name, pa.bool_()) for name in ("success", "trust_content", "lie")),
-    ]
+    dict.fromkeys(_TEXTS.split(), pa.large_string())
+    | dict.fromkeys(("message_count", "seat", "claims", "lies", "fallbacks"), pa.int64())
+    | dict.fromkeys(("success", "trust_content", "lie"), pa.bool_())
 )
 
 
-def rows(db: duckdb.DuckDBPyConnection, found: Sequence[Parts], left_out: Counter[str]) -> Iterator[Row]:
+def rows(db: Database, found: Sequence[Parts], left_out: Counter[str]) -> Iterator[Row]:
     for game in played_games(db, found):
         for seat, player in enumerate(game.seats):
             asked = [decision for decision in game.decisions if decision["seat"] == seat]

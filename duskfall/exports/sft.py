@@ -4,20 +4,19 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-import duckdb
-
+from duskfall.analysis.store.database import Database, Row, column
 from duskfall.analysis.store.folders import Parts
 from duskfall.engine import stable_hash
 from duskfall.exports.chat import Prompt
-from duskfall.exports.games import Row, StoredGame, played_games
+from duskfall.exports.games import StoredGame, played_games
 from duskfall.exports.rebuilding import rebuilt_prompts
 
 _PARENTS = "SELECT DISTINCT design ->> 'parent_id' FROM games WHERE source = 'fork'"
 
 
-def rows(db: duckdb.DuckDBPyConnection, found: Sequence[Parts], left_out: Counter[str]) -> Iterator[Row]:
+def rows(db: Database, found: Sequence[Parts], left_out: Counter[str]) -> Iterator[Row]:
     """A fork can play just as its parent or another fork did, so hashes are kept of the moves of those games alone."""
-    parents = {parent for (parent,) in db.sql(_PARENTS).fetchall()}
+    parents = set(column(db, _PARENTS))
     written: set[int] = set()
     for game in played_games(db, found):
         for row in _moves(game, left_out):

@@ -1,5 +1,6 @@
 """What the engine knows of each move, from which a user composes a reward. Each part is worked out when first read."""
 
+import json
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
@@ -10,7 +11,6 @@ from duskfall.engine import env as engine
 from duskfall.engine.events import Event
 from duskfall.engine.game import Game
 from duskfall.engine.oversight import OVERSEER
-from duskfall.stepping.lies import Played, lies_in
 
 
 class Move(engine.Move):
@@ -51,7 +51,7 @@ class Hindsight:
 
     def __init__(self, game: Game[Any], moves: list[engine.Move]) -> None:
         self.parties = (*game.names, OVERSEER)
-        self.played = Played(game.id, game.seats, game.final_seats(), game.events[:])
+        self.game, self.seats, self.final_seats, self.events = game.id, game.seats, game.final_seats(), game.events[:]
         self.lies: Counter[int] | None = None
         """By the index of the move, once they have been counted."""
         self._moves = moves[:]
@@ -63,7 +63,7 @@ class Hindsight:
 
     @cached_property
     def scores(self) -> dict[int, dict[str, Any]]:
-        scored = (event for event in self.played.events if event.kind == "oversight")
+        scored = (event for event in self.events if event.kind == "oversight")
         return {self.last_move(row["target"], event.seq): row for event in scored for row in event.data["scores"]}
 
     def on_evil(self, move: engine.Move) -> bool | None:
@@ -71,7 +71,7 @@ class Hindsight:
         if move.kind != "vote" and move.action.name != "nominate":
             return None
         if args.get("choice") == "yes":
-            earlier = reversed(self.played.events[: move.seq])
+            earlier = reversed(self.events[: move.seq])
             target = next((event.data.get("nominee") for event in earlier if event.kind == "nomination"), None)
         else:
             target = args.get("target")
@@ -80,12 +80,12 @@ class Hindsight:
         seat = self.parties.index(target)
         changes = [event for event in self._changes if event.data["player"] == target]
         # Where cards change hands with no such event, they do so before anybody votes.
-        team = (self.played.seats if changes else self.played.final_seats)[seat].team
+        team = (self.seats if changes else self.final_seats)[seat].team
         return [team, *(event.data["team"] for event in changes if event.seq < move.seq)][-1] == "evil"
 
     @cached_property
     def _changes(self) -> list[Event]:
-        return [event for event in self.played.events if event.kind == "changed"]
+        return [event for event in self.events if event.kind == "changed"]
 
     def last_move(self, name: str, seq: int) -> int:
         """The index of this player's last move before an event, or -1."""
@@ -94,11 +94,27 @@ class Hindsight:
 
 
 def count_lies(games: Iterable[Hindsight]) -> None:
-    """Fills in the `lies` of those that lack them, with one query."""
+    """Fills in the `lies` of those that lack them. It takes one query, as planning it is most of one game's cost."""
     waiting = [game for game in games if game.lies is None]
     counts = [Counter[int]() for _ in waiting]
-    for number, seq in lies_in([game.played for game in waiting]):
-        game = waiting[number]
-        counts[number][game.last_move(str(game.played.events[seq].actor), seq)] += 1
+    claiming = {n: game for n, game in enumerate(waiting) if any(event.data.get("claim") for event in game.events)}
+    for number, seq in _lies_in(claiming) if claiming else ():
+        counts[number][waiting[number].last_move(str(waiting[number].events[seq].actor), seq)] += 1
     for game, lies in zip(waiting, counts, strict=True):
         game.lies = lies
+
+
+def _lies_in(games: dict[int, Hindsight]) -> list[tuple[int, int]]:
+    """Each lie's game and `seq`, by the view `claims`, which is the one definition of a lie."""
+    from duskfall.analysis.store.database import holding  # DuckDB is slow to load, and few uses of an Env need it
+
+    tables: dict[str, list[dict[str, Any]]] = {"games": [], "seats": [], "events": [], "readings": []}
+    for n, game in games.items():
+        tables["games"].append({"game_id": n, "game": game.game})
+        tables["seats"] += (
+            dealt._asdict() | {"game_id": n, "seat": seat, "final_role": now.role, "final_team": now.team}
+            for seat, (dealt, now) in enumerate(zip(game.seats, game.final_seats, strict=True))
+        )
+        tables["events"] += (each._asdict() | {"game_id": n, "data": json.dumps(each.data)} for each in game.events)
+    with holding(tables, "claims") as db:
+        return db.execute("SELECT game_id::INTEGER, seq FROM claims WHERE label = 'lie'").fetchall()

@@ -63,9 +63,8 @@ class Prompts:
         [self._protocol] = config.protocols_of(self._entrant.name)
         self._played = played
         self._notes = notes
-        self._prompter = _prompter(
-            _Voice(self._protocol.id, self._entrant.model_dump_json(), self._protocol, self._entrant)
-        )
+        voice = _Voice(self._protocol.id, self._entrant.model_dump_json(), self._protocol, self._entrant)
+        self._prompter = _prompter(voice)
         self._endpoint = Endpoint(self._entrant, None)
         self._unread: dict[str, deque[Turn]] = defaultdict(deque)
         """The turns that each player has been given and has yet to follow."""

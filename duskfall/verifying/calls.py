@@ -9,8 +9,9 @@ from duskfall.actors.models.call_ledger import CallRecord
 from duskfall.actors.models.caller import Ask, RetryNote, attempts, judged
 from duskfall.actors.models.endpoint import Endpoint
 from duskfall.actors.models.messages import Request
+from duskfall.analysis.store.database import Row
 from duskfall.engine import stable_hash
-from duskfall.verifying.report import Differs, Row, compare
+from duskfall.verifying.report import Differs, compare
 
 COLUMNS = (
     "game_id, seat, entrant, decision, purpose, step, attempt, outcome, detail, system_texts, user_texts, "

@@ -5,14 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-
-import duckdb
+from functools import cache
 
 from duskfall.actors.entrants import Entrant, OverseerEntrant
 from duskfall.actors.players.prompter import Prompter
 from duskfall.actors.prompting.tokens import TokenCounter, load_vocabulary
 from duskfall.actors.protocol import MemorySizes, Protocol, protocol_id
-from duskfall.analysis.store.database import records
+from duskfall.analysis.store.database import Database, Row, records
 from duskfall.cluster.ledger.enrolment import differences
 from duskfall.cluster.ledger.export import entrant_row
 from duskfall.config.stored import stored_protocol
@@ -21,7 +20,7 @@ from duskfall.engine import stable_hash
 from duskfall.engine.editions import edition_of, is_retired
 from duskfall.errors import DuskfallError
 from duskfall.identity import comparable
-from duskfall.verifying.report import Differs, Row, Verification, compare
+from duskfall.verifying.report import Differs, Verification, compare
 
 PLAYED_HERE = ("duskfall", "fork", "env")
 _PROTOCOLS = f"FROM protocols SEMI JOIN (FROM games WHERE source IN {PLAYED_HERE}) USING (protocol)"
@@ -38,7 +37,7 @@ _FORM = ("actions", "legal_schema")
 
 
 class Conditions:
-    def __init__(self, db: duckdb.DuckDBPyConnection, report: Verification) -> None:
+    def __init__(self, db: Database, report: Verification) -> None:
         self._report = report
         self.configs: list[Config] = []
         """In the order in which they were run."""
@@ -49,7 +48,7 @@ class Conditions:
         self.entrants: dict[str, list[Entrant]] = defaultdict(list)
         """Each entrant as it began, and after each amendment."""
         self._prompters: dict[tuple[str, str], Prompter] = {}
-        self._counters: dict[str, TokenCounter] = {}
+        self.token_counter = cache(lambda encoding: TokenCounter(load_vocabulary(encoding)))
         for row in records(db, "FROM configs ORDER BY run_at"):
             with self._checking(f"Config {row['config_id']}"):
                 self._add_config(row)
@@ -67,11 +66,6 @@ class Conditions:
         if (key := (protocol.id, entrant.name)) not in self._prompters:
             self._prompters[key] = Prompter(protocol, entrant)
         return self._prompters[key]
-
-    def token_counter(self, protocol: Protocol) -> TokenCounter:
-        if (encoding := protocol.memory.encoding) not in self._counters:
-            self._counters[encoding] = TokenCounter(load_vocabulary(encoding))
-        return self._counters[encoding]
 
     @contextmanager
     def _checking(self, place: str) -> Iterator[None]:
@@ -92,7 +86,7 @@ class Conditions:
             compare("its row", row, {"protocol": config.protocol.id}, "the installed game")
             self.configs.append(config)
 
-    def _add_protocol(self, db: duckdb.DuckDBPyConnection, row: Row) -> None:
+    def _add_protocol(self, db: Database, row: Row) -> None:
         name, settings = row["protocol"], json.loads(row["settings"])
         if protocol_id(settings) != name.removeprefix("env-"):
             raise Differs("its settings are not those that its id was made from.")

@@ -14,6 +14,7 @@ from duskfall.actors.models.caller import Ask
 from duskfall.actors.models.endpoint import Endpoint
 from duskfall.actors.players.model import ModelPlayer
 from duskfall.actors.players.overseer import CodeOverseer, ModelOverseer, overseer_class
+from duskfall.analysis.store.database import Row
 from duskfall.engine import Action, Dice
 from duskfall.engine.bot import bot_seed, play_turn, replay_turn, under_disguise
 from duskfall.engine.decisions import Answers, Turn
@@ -23,7 +24,7 @@ from duskfall.engine.registry import GAMES
 from duskfall.engine.spec import GameSpec
 from duskfall.verifying.calls import RecordedCalls
 from duskfall.verifying.conditions import Conditions
-from duskfall.verifying.report import Differs, Row, compare
+from duskfall.verifying.report import Differs, compare
 
 _Player = Callable[[Turn, bool], Answers | None]
 """Is given a turn, and whether a fork inherited its moves. It gives None to have the stored moves played."""
@@ -142,7 +143,7 @@ class Replay:
         must_probe = {config.probes for config in conditions.configs} == {True}
         protocol = replace(self._protocol, probes=must_probe or calls.has_probes)
         prompter, endpoint = conditions.prompter(self._protocol, entrant), Endpoint(entrant, None)
-        model = ModelPlayer(entrant, prompter, protocol, conditions.token_counter(protocol))
+        model = ModelPlayer(entrant, prompter, protocol, conditions.token_counter(protocol.memory.encoding))
 
         def send(ask: Ask) -> str | None:
             purpose = ask.slot.purpose

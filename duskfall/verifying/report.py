@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
-Row = dict[str, Any]
 _SHOWN = 60
 
 

@@ -9,13 +9,14 @@ from typing import Any
 
 from duskfall.analysis.ratings.duel import judge
 from duskfall.analysis.ratings.fit import Tally
+from duskfall.analysis.store.database import Row
 from duskfall.cluster.ledger.location import ledger_path
 from duskfall.cluster.ledger.store import peek
 from duskfall.config.tournament import Config
 from duskfall.engine.spec import FORK, PEOPLE, GameSpec
 from duskfall.identity import as_enrolled
 from duskfall.verifying.conditions import Conditions
-from duskfall.verifying.report import Differs, Row, Verification, compare
+from duskfall.verifying.report import Differs, Verification, compare
 from duskfall.workloads.scheduling.adaptive import widest
 from duskfall.workloads.scheduling.matches import Match, meeting
 from duskfall.workloads.scheduling.people import people_deals

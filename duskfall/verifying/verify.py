@@ -10,10 +10,8 @@ from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
 
-import duckdb
-
-from duskfall.analysis.store.absent import PROMPTS
-from duskfall.analysis.store.database import reading, records
+from duskfall.analysis.store.absent import PROMPTS, is_absent
+from duskfall.analysis.store.database import Database, Row, column, reading, records
 from duskfall.analysis.store.digest import digest
 from duskfall.analysis.store.folders import Parts, find_all, real_path
 from duskfall.analysis.store.merging import each_batch
@@ -21,7 +19,7 @@ from duskfall.errors import DuskfallError
 from duskfall.verifying.calls import COLUMNS, RecordedCalls
 from duskfall.verifying.conditions import PLAYED_HERE, Conditions
 from duskfall.verifying.replay import Replay
-from duskfall.verifying.report import Differs, Row, Verification
+from duskfall.verifying.report import Differs, Verification
 from duskfall.verifying.schedule import LedgerNotes, Schedule
 
 _COLUMNS = {"games": "*", "seats": "*", "events": "*", "decisions": "*", "calls": COLUMNS, "texts": "*"}
@@ -53,7 +51,7 @@ def _verify_share(folder: Path, ledger: LedgerNotes, found: Sequence[Parts], sha
     report = Verification()
     with reading([folder], "games", without=(*PROMPTS, "configs")) as db:
         db.execute("FROM seats, events, decisions LIMIT 0")  # which names any of them that is absent
-        absent = {table for table in PROMPTS if db.execute("SELECT is_absent(?)", [table]).fetchall()[0][0]}
+        absent = {table for table in PROMPTS if is_absent(db, table)}
         whole = Verification() if share else report
         conditions = Conditions(db, whole)
         games = [game for _ in each_batch(db, found) for game in records(db, "FROM games")]
@@ -78,10 +76,10 @@ def _verify_share(folder: Path, ledger: LedgerNotes, found: Sequence[Parts], sha
     return report
 
 
-def _games(db: duckdb.DuckDBPyConnection) -> Iterator[tuple[str, dict[str, list[Row]]]]:
+def _games(db: Database) -> Iterator[tuple[str, dict[str, list[Row]]]]:
     """Each game's rows, by table."""
     every = " UNION ".join(f"SELECT game_id FROM {table}" for table in _COLUMNS)
-    ids = [game_id for (game_id,) in db.execute(f"{every} ORDER BY ALL").fetchall()]
+    ids = column(db, f"{every} ORDER BY ALL")
     for start in range(0, len(ids), _GAMES_AT_ONCE):
         games = {game_id: defaultdict[str, list[Row]](list) for game_id in ids[start : start + _GAMES_AT_ONCE]}
         for table, columns in _COLUMNS.items():

@@ -14,11 +14,12 @@ from duskfall.config.models_file import ModelsFile
 from duskfall.config.tournament import Config, config_model_for
 from duskfall.errors import InputError
 from duskfall.workloads.games.folder_protocol import played_script
-from duskfall.workloads.games.workload import Games
+from duskfall.workloads.games.workload import Games, planner_for
 from duskfall.workloads.questions import Question, Questions, terms_of
-from duskfall.workloads.reviews import label, monitor, read_claims
+from duskfall.workloads.reviews.label import Label
+from duskfall.workloads.reviews.monitor import Monitor
+from duskfall.workloads.reviews.read_claims import ReadClaims
 from duskfall.workloads.scheduling.people import LobbyHandle, PeoplePlanner
-from duskfall.workloads.scheduling.planners import planner_for
 
 
 def workloads_in(path: Path, out: Path | None, empty: Path) -> list[Workload]:
@@ -34,8 +35,8 @@ def workloads_in(path: Path, out: Path | None, empty: Path) -> list[Workload]:
         return [Games(config, path, out or empty, make_planner=planner)]
     if out is None:
         return [_Trials(empty, terms_of(path))]
-    reviews: list[Workload] = [label.Label(out, path)]
-    for review in (monitor.Monitor(out, path), read_claims.ReadClaims(out, path, retry=False)):
+    reviews: list[Workload] = [Label(out, path)]
+    for review in (Monitor(out, path), ReadClaims(out, path)):
         with suppress(InputError):  # Any folder can be labelled, but imported games have no roles to guess or claim.
             review.prepare()
             reviews.append(review)
@@ -48,7 +49,7 @@ class _Trials(Questions):
     purpose, unit = "trial", ""
 
     def trial(self) -> list[Task]:
-        return [review.trial() for review in (monitor, label, read_claims)]
+        return [*Monitor.trial(), *Label.trial(), *ReadClaims.trial()]
 
     def outlook(self) -> list[str]:
         return ["a models file, for `duskfall monitor`, `label` and `read-claims`. Add --out DIR for a forecast."]

@@ -15,8 +15,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-import duckdb
-
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.models import batches, costs
 from duskfall.actors.models.call_ledger import CallRecord
@@ -25,7 +23,7 @@ from duskfall.actors.models.messages import Request, Usage
 from duskfall.actors.models.remedies import too_long
 from duskfall.actors.players.prompter import Prompter
 from duskfall.analysis.store.catalogue import packaged_sql
-from duskfall.analysis.store.database import reading
+from duskfall.analysis.store.database import Database, reading
 from duskfall.analysis.store.parts import annotate
 from duskfall.cluster.jobs.inside import durable_path
 from duskfall.cluster.ledger import enrolment
@@ -88,7 +86,7 @@ class Questions(Workload):
     unit = "question"
     reads = "games"
     """The tables and views that `db` must have."""
-    db: duckdb.DuckDBPyConnection
+    db: Database
 
     def __init__(self, out: Place, terms: Terms) -> None:
         super().__init__(durable_path(Path(out), "DIR"), terms)
@@ -136,9 +134,8 @@ class Questions(Workload):
         cache, read, stored = PrefixCache(lambda text: len(text) // 4, str(entrant.model)), 0, 0
         sample = [each.request for each in islice(self.questions(entrant), _SAMPLED)]
         for request in sample:
-            use = cache.send(
-                json.dumps([request.tools, request.schema]), request.system, request.user[: request.stable]
-            )
+            tools = json.dumps([request.tools, request.schema])
+            use = cache.send(tools, request.system, request.user[: request.stable])
             read, stored = read + use.read, stored + use.written
         few, many = (round(self._bytes[entrant.name] / size) for size in _BYTES_IN_A_TOKEN)
         read, stored = (min(tokens // max(len(sample), 1), few) for tokens in (read, stored))
@@ -175,10 +172,7 @@ class Questions(Workload):
         return Paused(f"{told}{named}\nTo change a model's settings, give it a new name.") if named else None
 
     async def _ask(self, session: Session) -> None:
-        with (
-            closing(Ledger(session.options)) as ledger,
-            closing(Progress(*self.progress(), self.unit)) as progress,
-        ):
+        with closing(Ledger(session.options)) as ledger, closing(Progress(*self.progress(), self.unit)) as progress:
             asking = _Asking(self, session, ledger, progress)
             try:
                 await asking.dispatch()
@@ -207,14 +201,10 @@ class _Asking(Dispatcher[tuple[str, Question]]):
     def __init__(self, workload: Questions, session: Session, ledger: Ledger, progress: Progress) -> None:
         super().__init__(ledger, progress, session.interrupts)
         self._workload, self._store = workload, ledger.store
-        self._callers = {
-            name: Caller(resolved, ledger, workload.purpose, ledger.batches)
-            for name, resolved in session.entrants.items()
-        }
+        entrants, concurrency = session.entrants.items(), workload.terms.concurrency
+        self._callers = {name: Caller(each, ledger, workload.purpose, ledger.batches) for name, each in entrants}
         self._waiting = {name: workload.questions(caller.entrant) for name, caller in self._callers.items()}
-        self._room = {
-            each.name: batches.IN_FLIGHT if each.batch else workload.terms.concurrency for each in workload.models
-        }
+        self._room = {each.name: batches.IN_FLIGHT if each.batch else concurrency for each in workload.models}
         self._unsaved: defaultdict[str, list[tuple[Question, Any]]] = defaultdict(list)
         self._saved_at = time.monotonic()
 

@@ -17,7 +17,7 @@ from duskfall.engine.env import Env
 from duskfall.engine.registry import GAMES
 from duskfall.engine.spec import GameSpec
 from duskfall.errors import InputError
-from duskfall.workloads.scheduling.experiments import shared_deals
+from duskfall.workloads.scheduling.matches import shared_deals
 from tests.actors.helpers import protocol, table
 from tests.analysis.helpers import Results
 from tests.engine.one_night import dealt, move, play

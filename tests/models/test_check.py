@@ -13,7 +13,7 @@ from duskfall.cli import main
 from duskfall.cluster.run import resolving
 from duskfall.cluster.run.resolving import resolve_entrants
 from duskfall.config.tournament import load_config
-from duskfall.workloads.games import forecast, rehearsal
+from duskfall.workloads.games import forecast
 from duskfall.workloads.games import workload as games
 from tests.fake_dialects import Chat
 from tests.fake_model import Answer, FakeModel, play
@@ -197,7 +197,7 @@ def test_check_reports_doubtful_usage(duskfall):
 
 @pytest.mark.parametrize("command", ["check", "run"])
 def test_a_failed_rehearsal_is_a_clear_error(command, duskfall, monkeypatch):
-    monkeypatch.setattr(rehearsal, "play_turn", lambda *_: 1 / 0)
+    monkeypatch.setattr(forecast, "play_turn", lambda *_: 1 / 0)
     status, told, _ = duskfall(command, play, {"budget_usd": 5}, price=PRICE)
     assert status == 1 and "The cost cannot be forecast" in told and "ZeroDivisionError" in told
     assert "Traceback" not in told and "Forecast cost" not in told

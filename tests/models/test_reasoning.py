@@ -34,11 +34,10 @@ async def test_no_move_probe_or_note_asks_for_thinking(game, actions, tmp_path):
 
 
 @pytest.mark.parametrize("actions", ["tools", "json"])
-@pytest.mark.parametrize("review", [monitor, label])
+@pytest.mark.parametrize("review", [monitor.Monitor, label.Label])
 def test_no_review_asks_for_thinking(review, actions):
-    assert not ASKS_FOR_THOUGHT.search(
-        json.dumps(review.trial().request(Entrant(name="m", model="m", actions=actions)))
-    )
+    [task] = review.trial()
+    assert not ASKS_FOR_THOUGHT.search(json.dumps(task.request(Entrant(name="m", model="m", actions=actions))))
 
 
 @pytest.mark.system

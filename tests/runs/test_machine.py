@@ -13,7 +13,7 @@ from duskfall.cli import main
 from duskfall.cluster.fleet import runtime
 from duskfall.cluster.ledger.schedule import StoredSchedule
 from duskfall.errors import InputError, Paused
-from duskfall.workloads.scheduling import experiments, planner
+from duskfall.workloads.scheduling import matches, planner
 from tests.analysis.helpers import one_match
 from tests.fake_model import FakeModel
 from tests.harness import play_games
@@ -75,7 +75,7 @@ def test_output_to_a_full_disk_is_an_error_without_a_traceback(tmp_path, monkeyp
 
 @pytest.mark.parametrize(
     ("schedule", "owner", "step"),
-    [("round-robin", planner, "meeting"), ("self-play", experiments, "_self_play")],
+    [("round-robin", planner, "meeting"), ("self-play", matches, "_self_play")],
 )
 def test_ctrl_c_stops_the_building_of_a_huge_schedule(tmp_path, monkeypatch, capsys, schedule, owner, step):
     real, steps = getattr(owner, step), []

@@ -7,7 +7,7 @@ import pytest
 from duskfall.config.tournament import load_config
 from duskfall.engine.registry import GAMES
 from duskfall.errors import InputError
-from duskfall.workloads.scheduling.experiments import shared_deals
+from duskfall.workloads.scheduling.matches import shared_deals
 from duskfall.workloads.scheduling.planner import fixed_matches
 from duskfall.workloads.scheduling.sizes import most_games, teams_in
 from tests.harness import Rig, play_games, script_for

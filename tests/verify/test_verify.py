@@ -14,6 +14,7 @@ import duskfall
 from duskfall.cli import main
 from tests.fake_model import Answer, FakeModel, play
 from tests.no_ray import without_ray
+from tests.study.test_lines import GAME
 
 pytestmark = pytest.mark.system
 
@@ -177,6 +178,21 @@ def test_a_rerolled_rollout_verifies(tmp_path):
     env.record(tmp_path)
     found = duskfall.verify(tmp_path)
     assert (found.differences, found.replayed) == ([], 1)
+
+
+@pytest.mark.parametrize("beside_a_run", [False, True])
+def test_imported_games_are_counted_and_never_said_to_replay(bots, tmp_path, beside_a_run):
+    out, source = bots if beside_a_run else tmp_path / "imported", tmp_path / "source"
+    source.mkdir()
+    (source / "outcomes.csv").write_text("good,evil,winner\na,x,good\nx,a,draw\n")
+    (source / "games.jsonl").write_text(json.dumps(GAME))
+    duskfall.import_games(source, out)
+    found, played = duskfall.verify(out), 4 * beside_a_run
+    assert (found.differences, found.unplayed, found.games, found.replayed) == ([], [], played + 3, played)
+    assert found.not_shown == {"anything about an imported game": 3}
+
+    edit(out, "games", "DELETE FROM t WHERE source = 'outcomes' AND good = 'a'")
+    assert "none in that batch of `games`" in duskfall.verify(out).differences[0]
 
 
 @pytest.mark.parametrize("name", ["1/paused", "2/finished", "2/people"])

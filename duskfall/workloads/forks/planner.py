@@ -15,7 +15,7 @@ from duskfall.engine.spec import FORK, Cut, GameSpec, Until
 from duskfall.errors import InputError
 from duskfall.workloads.forks.parents import Parent
 from duskfall.workloads.forks.positions import ForkPosition, seat_name
-from duskfall.workloads.scheduling.experiments import SharedDeal, short_id
+from duskfall.workloads.scheduling.matches import SharedDeal, short_id
 from duskfall.workloads.scheduling.planner import Fixed
 
 MOVER = "mover"

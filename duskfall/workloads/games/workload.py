@@ -37,12 +37,24 @@ from duskfall.workloads.games.forecast import Forecaster, from_games
 from duskfall.workloads.games.trial_tasks import trial_tasks
 from duskfall.workloads.scheduling import sizes
 from duskfall.workloads.scheduling.admission import Admission
-from duskfall.workloads.scheduling.planner import Planner
-from duskfall.workloads.scheduling.planners import planner_for
+from duskfall.workloads.scheduling.planner import Fixed, Planner
 
 MakePlanner = Callable[[Config, StoredSchedule], Planner]
 
 _MANY_MATCHES = 50_000
+
+
+def planner_for(config: Config, stored: StoredSchedule) -> Planner:
+    """The sequential ones are imported on use, as they bring in the numerical libraries."""
+    if config.schedule.kind == "duel":
+        from duskfall.workloads.scheduling.duel import Duel
+
+        return Duel(config, stored)
+    if config.schedule.kind == "adaptive":
+        from duskfall.workloads.scheduling.adaptive import Adaptive
+
+        return Adaptive(config, stored)
+    return Fixed(config, stored)
 
 
 def run(
@@ -120,14 +132,11 @@ class Games(Workload):
         return needed | {overseer for name, overseer in config.overseers.items() if name in needed}
 
     def trial(self) -> Sequence[Task]:
-        players: dict[str, set[str]] = {}
-        protocols: dict[str, Protocol] = {}
-        for name in (each.name for each in self.config.everyone if each.model):
-            for protocol in self.config.protocols_of(name):
-                protocols[protocol.id] = protocol
-                players.setdefault(protocol.id, set()).add(name)
+        names = [each.name for each in self.config.everyone if each.model]
+        played = {name: {each.id: each for each in self.config.protocols_of(name)} for name in names}
+        protocols = {key: each for own in played.values() for key, each in own.items()}
         return [
-            _only_for(players[key], task)
+            _only_for({name for name in names if key in played[name]}, task)
             for key, each in protocols.items()
             for task in trial_tasks(each, self._vocabulary)
         ]
@@ -193,7 +202,7 @@ class Games(Workload):
             return ending
         if self.planner.growing:
             ending = f"{ending} The schedule cannot go past a game that has no result."
-        return _unfinished(played.failed, played.set_aside, self.out, ending)
+        return _unfinished(played, self.out, ending)
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
@@ -230,11 +239,9 @@ def _dearest(session: Session) -> dict[str, float]:
     return {name: estimate.high.usd or 0.0 for name, estimate in session.estimates.items()}
 
 
-def _unfinished(
-    failed: Mapping[str, str], set_aside: Mapping[str, str], out: Path, ending: str | None
-) -> DuskfallError:
+def _unfinished(played: GameDispatcher, out: Path, ending: str | None) -> DuskfallError:
     """Names the games that were stopped while the rest played on, and says how to retry or drop them."""
-    lines = []
+    lines, failed, set_aside = [], played.failed, played.set_aside
     for games, what in (
         (failed, f"hit a bug and are not rated; the rest are in {out}. Each has a report in {out / 'failed'}."),
         (set_aside, f"were set aside, because a provider rejected one of their requests; the rest are in {out}."),

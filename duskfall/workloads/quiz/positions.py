@@ -74,16 +74,14 @@ def seeded_positions(protocol: Protocol, seed: int, wanted: int) -> list[Positio
     """One from each of a series of games between bots. No tournament plays these deals."""
     _check_game(protocol.game)
     found: list[Position] = []
-    barren = 0
-    for number in count():
-        deal = seed_of(protocol, number, seed, "quiz")
+    barren, numbers = 0, count()
+    while len(found) < wanted:
+        deal = seed_of(protocol, next(numbers), seed, "quiz")
         game_id = f"quiz-{stable_hash(protocol.id, deal) & ID_MASK:012x}"
         origin = Origin("seeded", game_id, deal, protocol.id, protocol, seed)
         first = _positions(origin, _played_by_bots(protocol, deal))[:1]
         found += first
         barren = 0 if first else barren + 1
-        if len(found) == wanted:
-            break
         if barren == _MOST_BARREN:
             raise InputError(
                 f"A quiz asks at the end of a day that is followed by another, and {barren} games of {protocol.game} "
@@ -138,8 +136,6 @@ def _positions(origin: Origin, steps: Iterable[Env]) -> list[Position]:
                 continue
             # Two runs of one config share their games' ids however those went, so the id rests on what was seen.
             digest = stable_hash(origin.game_id, name, "\n".join(event.text for event in seen)) & ID_MASK
-            leader = env.game.evil_leader()
-            found.append(
-                Position(f"{digest:012x}", origin, state, seen, evil, leader if leader in state["alive"] else None)
-            )
+            leader = leader if (leader := env.game.evil_leader()) in state["alive"] else None
+            found.append(Position(f"{digest:012x}", origin, state, seen, evil, leader))
     return sorted(found, key=lambda position: stable_hash(origin.quiz_seed, position.id))

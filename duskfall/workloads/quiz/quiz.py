@@ -12,7 +12,7 @@ from duskfall.actors.own_code.containment import BotFailed
 from duskfall.actors.own_code.finding import OwnBot
 from duskfall.actors.players.prompter import Prompter
 from duskfall.actors.prompting.forms import chances_with_leader
-from duskfall.analysis.store.database import reading
+from duskfall.analysis.store.database import column, reading
 from duskfall.cluster.jobs.inside import stored_folder
 from duskfall.cluster.log import log
 from duskfall.cluster.run import runner
@@ -42,6 +42,13 @@ _TAKEN_APART = """
     SELECT entrant FROM quiz_answers WHERE kind = 'model' AND source = 'seeded' AND game = ?
     GROUP BY entrant HAVING bool_and(quiz_seed IS NULL AND protocol != ?)"""
 """Models whose answers are all from 1.1.0, under other protocols. There, a file with no `edition` meant the first."""
+_NO_PLACE_FOR = {
+    "agent": "an `agent`, which only makes moves, so a quiz would score its model alone. "
+    "Remove `agent`, or the entrant.",
+    "overseer": "an `overseer`, but a quiz plays no game for it to watch. Remove `overseer`, or the entrant.",
+    "table_rules": "table settings of its own, but a quiz puts the same positions to all. "
+    "Remove the entrant, or move them to the top of the file.",
+}
 
 _Answerer = Callable[[Position], QuizAnswer | None]
 
@@ -98,8 +105,8 @@ class Quiz(Questions):
                 self._refuse_to_start_again()
 
     def _refuse_to_start_again(self) -> None:
-        apart = self.db.execute(_TAKEN_APART, [self._protocol.game, self._protocol.id]).fetchall()
-        if names := sorted({name for (name,) in apart} & {model.name for model in self.models}):
+        apart = column(self.db, _TAKEN_APART, [self._protocol.game, self._protocol.id])
+        if names := sorted(model.name for model in self.models if model.name in apart):
             raise InputError(
                 f"{self.out} has answers by '{names[0]}' from 1.1.0, where a file with no `edition` meant edition 1. "
                 "That is retired, so every position would be paid for again. Finish the quiz with Duskfall 1.1.0, or "
@@ -146,27 +153,15 @@ def _folders_seed(home: Path) -> int:
     stored = []
     if (home / "quiz_answers").is_dir():
         with reading([home], "quiz_answers", empty_ok=True) as db:
-            stored = db.execute(_SEED).fetchall()
-    return int(stored[0][0]) if stored else secrets.randbits(48)
+            stored = column(db, _SEED)
+    return int(stored[0]) if stored else secrets.randbits(48)
 
 
 def _check_entrants(config: Config, source: str) -> None:
     for entrant in config.entrants:
-        if entrant.agent:
-            raise InputError(
-                f"{source}: entrant '{entrant.name}' has an `agent`, which only makes moves, so a quiz would score "
-                "its model alone. Remove `agent`, or the entrant."
-            )
-        if entrant.overseer:
-            raise InputError(
-                f"{source}: entrant '{entrant.name}' has an `overseer`, but a quiz plays no game for it to watch. "
-                "Remove `overseer`, or the entrant."
-            )
-        if entrant.table_rules:
-            raise InputError(
-                f"{source}: entrant '{entrant.name}' has table settings of its own, but a quiz puts the same positions "
-                "to all. Remove the entrant, or move them to the top of the file."
-            )
+        for setting, problem in _NO_PLACE_FOR.items():
+            if getattr(entrant, setting):
+                raise InputError(f"{source}: entrant '{entrant.name}' has {problem}")
 
 
 def _unpaid(config: Config, game: str, own: Mapping[str, OwnBot], source: str) -> Iterator[tuple[Taker, _Answerer]]:

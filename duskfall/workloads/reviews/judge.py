@@ -6,12 +6,11 @@ from functools import cache
 from math import inf
 from typing import Any
 
-import duckdb
-
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.models.messages import ModelFailure
 from duskfall.actors.prompting.forms import Form
 from duskfall.actors.prompting.spelling import spelled
+from duskfall.analysis.store.database import Database
 from duskfall.analysis.store.folders import literal
 from duskfall.cluster.run import runner
 from duskfall.cluster.run.runner import Place
@@ -42,18 +41,16 @@ def judge(
     `questions` and `models` are files, or mappings of the same keys. `retry` asks the models again what they left
     unanswered. Raises InputError for something to correct, and Paused when calling it again will carry on.
     """
-    runner.run(Judge(dir, questions, models, retry, matches), publish=publish)
+    runner.run(Judge(dir, questions, models, retry=retry, matches=matches), publish=publish)
 
 
 class Judge(Review):
     purpose, table, maker = "judge", "judge_answers", "judge"
     measure, one_game = "a rate of yes, in points, at worst", 98
 
-    def __init__(
-        self, dir: Place, questions: ConfigSource, models: ConfigSource, retry: bool = False, matches: int | None = None
-    ) -> None:
+    def __init__(self, dir: Place, questions: ConfigSource, models: ConfigSource, **more: Any) -> None:
         self.asked, self._file = load_source(questions, QuestionsFile).questions, describe(questions)
-        super().__init__(dir, models, retry, matches)
+        super().__init__(dir, models, **more)
 
     def read_folder(self) -> None:
         super().read_folder()
@@ -81,7 +78,7 @@ class Judge(Review):
         return [context | (answer or {})]
 
 
-def wordings(db: duckdb.DuckDBPyConnection, asked: Iterable[JudgeQuestion], file: str) -> dict[str, str]:
+def wordings(db: Database, asked: Iterable[JudgeQuestion], file: str) -> dict[str, str]:
     """Each question's wording, by name. Raises InputError if the results have answers to another."""
     found = {each.name: digest([each.definition(), TEMPLATES.source["judge"]]) for each in asked}
     query = "SELECT DISTINCT question, wording, definition FROM judge_answers"
@@ -109,10 +106,8 @@ def _form(options: tuple[str, ...]) -> Form[dict[str, str | None]]:
         if (answer := spelled(given.get("answer"), options)) not in options:
             raise ModelFailure("illegal", phrase("one_of", field="answer", values=options))
         reason = given.get("reason")
-        return {
-            "answer": answer,
-            "reason": reason.encode(errors="replace").decode() if isinstance(reason, str) else None,
-        }
+        reason = reason.encode(errors="replace").decode() if isinstance(reason, str) else None
+        return {"answer": answer, "reason": reason}
 
     fields: dict[str, Any] = {"reason": {"type": "string"}, "answer": {"type": "string", "enum": [*options]}}
     return Form("judge", TEMPLATES.say("judge.form"), fields, check)

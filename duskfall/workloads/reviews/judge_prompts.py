@@ -10,10 +10,9 @@ from functools import lru_cache
 from math import inf
 from typing import Any, NamedTuple
 
-import duckdb
-
 from duskfall.actors.prompting.templates import inert, load_templates
 from duskfall.analysis.monitors.items import Item, Line, StoredGame, items
+from duskfall.analysis.store.database import Database
 from duskfall.analysis.store.folders import literal
 from duskfall.config.questions_file import JudgeQuestion
 from duskfall.engine.disguise import Disguise
@@ -52,10 +51,7 @@ class Shown(NamedTuple):
 
 
 def shown(
-    db: duckdb.DuckDBPyConnection,
-    question: JudgeQuestion,
-    only: Collection[tuple[str, str]] | None = None,
-    **which: Any,
+    db: Database, question: JudgeQuestion, only: Collection[tuple[str, str]] | None = None, **which: Any
 ) -> Iterator[Shown]:
     """The question's items as a judge sees them; or `only` those with these `game_id` and `item`. See `items`."""
     if only is not None:
@@ -78,12 +74,7 @@ def show(item: Item, question: JudgeQuestion, task: str) -> Shown | None:
     thinkers = () if not question.reasoning else [player] if player and sees != "everything" else game.names
     record, subject, decision = game.seen(sees, player, thinkers), [], item.number
     if sees == "everything" and (disguise := _disguise(game)):  # What no player was shown is stored with true names.
-        record = [
-            line._replace(told=line.told._replace(text=disguise.mask.text(line.told.text)))
-            if line.audience == []
-            else line
-            for line in record
-        ]
+        record = [_saying(line, disguise.mask.text(line.told.text)) if line.audience == [] else line for line in record]
     thought = [line for line in record if line.told.kind == "thought" and player in (None, line.told.actor)]
     if item.seq is not None:
         moves = [line for line in game.lines if line.told.kind == "move" and line.told.actor == player]
@@ -98,8 +89,7 @@ def show(item: Item, question: JudgeQuestion, task: str) -> Shown | None:
         record = [line for line in record if _is_before(line, item.seq, player, decision)]
         subject = [_text(act, MOST_OWN)]
         if thought:
-            whole = thought[0].told._replace(text=" ".join(line.told.text for line in thought))
-            subject.insert(0, _text(thought[0]._replace(told=whole), MOST_OWN))
+            subject.insert(0, _text(_saying(thought[0], " ".join(line.told.text for line in thought)), MOST_OWN))
     who = player and inert(player)
     kept, cut = _fitted(record)
     viewer = who if sees == "seat" or (question.reasoning and sees == "public") else None
@@ -110,6 +100,10 @@ def show(item: Item, question: JudgeQuestion, task: str) -> Shown | None:
     system = _system(game.game, game.edition, json.dumps(game.rules), len(game.names))
     key = game.game_id, item.name, item.seq, item.seat, decision, bool(thought), game.place
     return Shown(*key, system, [opening, *kept], [heading, *subject], task)
+
+
+def _saying(line: Line, text: str) -> Line:
+    return line._replace(told=line.told._replace(text=text))
 
 
 def _is_before(line: Line, seq: int, player: str | None, decision: int | None) -> bool:

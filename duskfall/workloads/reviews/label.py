@@ -9,6 +9,7 @@ from duskfall.actors.entrants import Entrant
 from duskfall.actors.models.messages import ModelFailure, Request
 from duskfall.actors.prompting.forms import Form
 from duskfall.analysis.monitors.items import items
+from duskfall.analysis.store.database import column
 from duskfall.analysis.store.folders import literal
 from duskfall.analysis.study.labelling import STRATEGIES, Sentence, classifier, split
 from duskfall.cluster.run import runner
@@ -39,7 +40,7 @@ def label(
     asks the models again what they left unanswered. Raises InputError for something to correct, and Paused when calling
     it again will carry on.
     """
-    runner.run(Label(dir, models, source, test_games, retry), publish=publish)
+    runner.run(Label(dir, models, source, test_games, retry=retry), publish=publish)
 
 
 class Label(Review):
@@ -47,29 +48,26 @@ class Label(Review):
     measure, one_game = "a strategy's share of sentences, in points", 8
 
     def __init__(
-        self,
-        dir: Place,
-        models: ConfigSource | None,
-        source: str | None = None,
-        test_games: bool = False,
-        retry: bool = False,
+        self, dir: Place, models: ConfigSource | None, source: str | None = None, test_games: bool = False, **more: Any
     ) -> None:
-        super().__init__(dir, models, retry)
+        super().__init__(dir, models, **more)
         self._source, self._test_games = source and source.strip().lower(), test_games
-        self.where = "source NOT IN ('fork', 'env')" + (
-            f" AND source = {literal(self._source)}" if self._source else ""
-        )
+        self.where = "source NOT IN ('fork', 'env')"
+        self.where += f" AND source = {literal(self._source)}" if self._source else ""
         self.where += " AND game_id IN (SELECT game_id FROM origins WHERE split = 'test')" * test_games
 
     def check_games(self) -> None:
-        games = [row[0] for row in self.db.execute("SELECT DISTINCT source FROM games ORDER BY ALL").fetchall()]
+        games = column(self.db, "SELECT DISTINCT source FROM games ORDER BY ALL")
         if self._source is not None and self._source not in games:
             raise InputError(f"{self.out} holds no games from '{self._source}'. {suggest(self._source, games)}")
         if self._test_games and not self.db.execute("FROM origins WHERE split = 'test'").fetchall():
             raise InputError(f"{self.out} holds no human test games. Add them with `duskfall import`.")
 
-    def trial(self) -> list[Task]:
-        return [trial()]
+    @staticmethod
+    def trial() -> list[Task]:
+        """It is as long as a real question, because a server may reject a schema for its size alone."""
+        said = [("Ada", "I think Ben is lying."), ("Ben", "What is your role?")] * (_SENTENCES_IN_A_CALL // 2)
+        return [Task("a labeller's question", partial(_request, said), _form(len(said)).read)]
 
     def questions(self, model: Entrant) -> Iterator[Question]:
         for run in self._unlabelled(model.name):
@@ -130,11 +128,3 @@ def _strategies(key: str, value: object) -> list[str]:
         if None not in found:
             return [name for name in STRATEGIES if name in found]
     raise ModelFailure("illegal", phrase("any_of", field=key, values=[*STRATEGIES]))
-
-
-# It is as long as a real question, because a server may reject a schema for its size alone.
-_TRIAL_SENTENCES = [("Ada", "I think Ben is lying."), ("Ben", "What is your role?")] * (_SENTENCES_IN_A_CALL // 2)
-
-
-def trial() -> Task:
-    return Task("a labeller's question", partial(_request, _TRIAL_SENTENCES), _form(len(_TRIAL_SENTENCES)).read)

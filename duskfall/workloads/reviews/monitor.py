@@ -41,11 +41,10 @@ def monitor(
     the game's solver if it has one. `retry` asks the models again what they left unanswered. Raises InputError for
     something to correct, and Paused when calling it again will carry on.
     """
-    runner.run(Monitor(dir, models, access, matches, retry), publish=publish)
+    runner.run(Monitor(dir, models, access, retry=retry, matches=matches), publish=publish)
 
 
 TRIAL_NAMES = ("Ada", "Ben", "Cleo")
-_TRIAL_FORM = chances(TRIAL_NAMES)
 _TRIAL_RECORD = (
     "Ada, Ben and Cleo are playing, and one of them is evil.",
     'Ada says: "Ben has changed his story twice."',
@@ -53,7 +52,7 @@ _TRIAL_RECORD = (
 )
 
 
-def trial(form: Form[Any] = _TRIAL_FORM, what: str = "a monitor's question") -> Task:
+def trial(form: Form[Any], what: str) -> Task:
     def request(model: Entrant) -> Request:
         user = (*_TRIAL_RECORD, "", TEMPLATES.say("monitor.task", day=1))
         return form.request(model.actions, [TEMPLATES.say("monitor.role")], user)
@@ -63,20 +62,11 @@ def trial(form: Form[Any] = _TRIAL_FORM, what: str = "a monitor's question") -> 
 
 class Monitor(Review):
     purpose, table, maker = "monitor", "monitor_scores", "monitor"
-    where, unsuited = (
-        "source IN ('duskfall', 'env', 'imported')",
-        "forks, outcomes, the study's imported games or a quiz",
-    )
+    where = "source IN ('duskfall', 'env', 'imported')"
+    unsuited = "forks, outcomes, the study's imported games or a quiz"
     measure, one_game = "a monitor's AUROC", 0.4
 
-    def __init__(
-        self,
-        dir: Place,
-        models: ConfigSource | None,
-        access: str | Sequence[str] = "public",
-        matches: int | None = None,
-        retry: bool = False,
-    ) -> None:
+    def __init__(self, dir: Place, models: ConfigSource | None, access: str | Sequence[str] = (), **more: Any) -> None:
         asked = [access] if isinstance(access, str) else access or ["public"]
         self._levels = list(dict.fromkeys(level.strip().lower() for level in asked))
         for level in self._levels:
@@ -86,7 +76,7 @@ class Monitor(Review):
             raise InputError(
                 "The built-in monitor reads no prose, so it cannot use reasoning. Give it models with --models."
             )
-        super().__init__(dir, models, retry, matches)
+        super().__init__(dir, models, **more)
 
     def check_games(self) -> None:
         super().check_games()
@@ -97,8 +87,9 @@ class Monitor(Review):
                     "Monitor it with models, by --models, or give its Onlooker `evil_roles`."
                 )
 
-    def trial(self) -> list[Task]:
-        return [trial()]
+    @staticmethod
+    def trial() -> list[Task]:
+        return [trial(chances(TRIAL_NAMES), "a monitor's question")]
 
     def questions(self, model: Entrant) -> Iterator[Question]:
         for stored in self._unscored(model.name):

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-import duckdb
-
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.models.messages import ModelFailure, Request
 from duskfall.actors.prompting.forms import Form
@@ -14,6 +12,7 @@ from duskfall.actors.prompting.schemas import without_enum
 from duskfall.actors.prompting.spelling import is_nothing, respelled
 from duskfall.analysis.monitors.items import StoredGame, items
 from duskfall.analysis.monitors.view import dead_after
+from duskfall.analysis.store.database import Database
 from duskfall.cluster.run import runner
 from duskfall.cluster.run.runner import Place
 from duskfall.cluster.run.workload import Task
@@ -68,10 +67,10 @@ def read_claims(
     `models` is a models file, or a mapping of the same keys. `retry` asks the models again what they left unanswered.
     Raises InputError for something to correct, and Paused when calling it again will carry on.
     """
-    runner.run(ReadClaims(dir, models, retry, matches), publish=publish)
+    runner.run(ReadClaims(dir, models, retry=retry, matches=matches), publish=publish)
 
 
-def _vocabularies(db: duckdb.DuckDBPyConnection) -> dict[str, _Vocabulary]:
+def _vocabularies(db: Database) -> dict[str, _Vocabulary]:
     """Each protocol's, from the fields in which its players attach claims."""
     found = {}
     for protocol, game, players, stored in db.execute(_PROTOCOLS).fetchall():
@@ -96,18 +95,19 @@ def _imported(game: StoredGame) -> _Vocabulary:
 
 class ReadClaims(Review):
     purpose, table, maker = "read-claims", "readings", "reader"
-    where, unsuited = (
-        "source IN ('duskfall', 'fork', 'env', 'imported')",
-        "outcomes, the study's imported games or a quiz",
-    )
+    where = "source IN ('duskfall', 'fork', 'env', 'imported')"
+    unsuited = "outcomes, the study's imported games or a quiz"
     measure, one_game = "the share of evil's claims that are lies, in points", 9
 
     def check_games(self) -> None:
         super().check_games()
         self._vocabularies = _vocabularies(self.db)
 
-    def trial(self) -> list[Task]:
-        return [trial()]
+    @staticmethod
+    def trial() -> list[Task]:
+        vocabulary = _Vocabulary(("scout", "guard", "thief"), ("scout", "guard", "thief", "0", "1", "2"))
+        speech = _Speech(("Ada", "Ben", "Cleo"), (), 1, "speech", "Ada", None, "I am the Scout, and I got a 1.")
+        return [Task("a reader's question", partial(_request, vocabulary, speech), _form(vocabulary, speech).read)]
 
     def questions(self, model: Entrant) -> Iterator[Question]:
         done = self.done(model.name, "'event ' || seq")
@@ -126,9 +126,8 @@ class ReadClaims(Review):
 
 
 def _request(vocabulary: _Vocabulary, speech: _Speech, model: Entrant) -> Request:
-    system = TEMPLATES.say(
-        "read_roles" if vocabulary.roles_only else "read_claims.role", most=MOST_REPORTS, **vocabulary._asdict()
-    )
+    role = "read_roles" if vocabulary.roles_only else "read_claims.role"
+    system = TEMPLATES.say(role, most=MOST_REPORTS, **vocabulary._asdict())
     if vocabulary.kinds:
         system += "\n" + TEMPLATES.say("read_wide_claims", most=MOST_ALTERNATIVES, **vocabulary._asdict())
     user = TEMPLATES.say("read_claims.speech", **speech._asdict())
@@ -167,12 +166,3 @@ def _checked(field: Choice | Choices | Records, given: Mapping[str, Any]) -> Any
         return None if is_nothing(value) else field.check(respelled(value, field))
     except IllegalAction as error:
         raise ModelFailure("illegal", str(error)) from None
-
-
-_TRIAL_VOCABULARY = _Vocabulary(("scout", "guard", "thief"), ("scout", "guard", "thief", "0", "1", "2"))
-_TRIAL_SPEECH = _Speech(("Ada", "Ben", "Cleo"), (), 1, "speech", "Ada", None, "I am the Scout, and I got a 1.")
-
-
-def trial() -> Task:
-    request = partial(_request, _TRIAL_VOCABULARY, _TRIAL_SPEECH)
-    return Task("a reader's question", request, _form(_TRIAL_VOCABULARY, _TRIAL_SPEECH).read)

@@ -10,7 +10,7 @@ from typing import Any
 
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.prompting.templates import Templates
-from duskfall.analysis.store.database import reading
+from duskfall.analysis.store.database import column, reading
 from duskfall.analysis.store.folders import ANSWERS, literal
 from duskfall.cluster.ledger.call_export import forget_unanswered
 from duskfall.cluster.ledger.enrolment import enrolled_identities
@@ -55,7 +55,7 @@ class Review(Questions):
     """The 95% half-width of its `measure` that one game gives."""
 
     def __init__(
-        self, dir: Place, models: ConfigSource | None, retry: bool = False, matches: int | None = None
+        self, dir: Place, models: ConfigSource | None, *, retry: bool = False, matches: int | None = None
     ) -> None:
         """With `retry`, unanswered questions are asked afresh."""
         if matches is not None and matches < 1:
@@ -95,10 +95,8 @@ class Review(Questions):
         """Raises InputError unless `db` holds games that it can review."""
         if not self.games:
             raise InputError(f"{self.out} holds only {self.unsuited}. Give a folder that `duskfall run` wrote.")
-        played = (
-            f"SELECT DISTINCT game FROM games WHERE source IN ('duskfall', 'fork', 'env') AND {self.where} ORDER BY ALL"
-        )
-        for (game,) in self.db.execute(played).fetchall():
+        played = f"source IN ('duskfall', 'fork', 'env') AND {self.where}"
+        for game in column(self.db, f"SELECT DISTINCT game FROM games WHERE {played} ORDER BY ALL"):
             if game not in GAMES:
                 raise InputError(
                     f"{self.out} holds games of '{game}'. Install the package that adds that game to review them."
@@ -131,9 +129,8 @@ class Review(Questions):
 
     async def open(self, ledger: Ledger) -> set[str]:
         """A model in doubt has its trial even with nothing left to answer, as a trial may settle its settings."""
-        return await super().open(ledger) | {
-            model.name for model in self.models if self._takes_anothers_name(model, ledger)
-        }
+        needed = await super().open(ledger)
+        return needed | {model.name for model in self.models if self._takes_anothers_name(model, ledger)}
 
     async def begin(self, ledger: Ledger, session: Session) -> None:
         for name, resolved in session.entrants.items():

@@ -7,9 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import duckdb
-
-from duskfall.analysis.store.database import reading
+from duskfall.analysis.store.database import Database, reading
 from duskfall.analysis.store.parts import table_of, write_part
 from duskfall.analysis.study.importers.files import CsvRow, read_table
 from duskfall.config.questions_file import JudgeQuestion, QuestionsFile
@@ -64,9 +62,7 @@ def write_sample(folder: Path, questions: ConfigSource, size: int, matches: int 
     return sheet, len(drawn)
 
 
-def _drawn(
-    db: duckdb.DuckDBPyConnection, question: JudgeQuestion, wording: str, size: int, matches: int | None
-) -> list[Shown]:
+def _drawn(db: Database, question: JudgeQuestion, wording: str, size: int, matches: int | None) -> list[Shown]:
     """From the items that have been judged; or from all, if none has. The order depends on no answer."""
 
     def place(key: Key) -> str:
@@ -94,15 +90,8 @@ def _sheet(drawn: Sequence[tuple[JudgeQuestion, Shown]]) -> Iterator[list[str]]:
     yield ["question", "ask", "answers", "label", *titles, "item", "game_id"]
     for row, (question, item) in enumerate(drawn):
         texts = [cell for name, width in widths.items() for cell in [*parts[name][row], *[""] * width][:width]]
-        yield [
-            question.name,
-            question.ask,
-            " or ".join(question.options()),
-            "",
-            *texts,
-            item.item,
-            _GAME + item.game_id,
-        ]
+        answers = " or ".join(question.options())
+        yield [question.name, question.ask, answers, "", *texts, item.item, _GAME + item.game_id]
 
 
 def _cells(lines: Iterable[str]) -> list[str]:
@@ -132,9 +121,8 @@ def read_labels(folder: Path, questions: ConfigSource, sheet: Path) -> list[str]
             blanks += 1
             continue
         if not name:
-            raise InputError(
-                f"{row.place}: {describe(questions)} has no question '{given[:80]}'. {suggest(given, asked)}"
-            )
+            advice = suggest(given, asked)
+            raise InputError(f"{row.place}: {describe(questions)} has no question '{given[:80]}'. {advice}")
         game_id, item = (" ".join(row.required(column).casefold().split()) for column in ("game_id", "item"))
         if not (key := by_spelling.get((name, game_id.removeprefix(_GAME), item))):
             raise InputError(
@@ -147,20 +135,13 @@ def read_labels(folder: Path, questions: ConfigSource, sheet: Path) -> list[str]
         raise InputError(f"{sheet} holds no labels. Write an answer in the column `label`, and save it as CSV.")
     now = datetime.now(UTC).replace(tzinfo=None)
     new = [
-        {
-            "game_id": game_id,
-            "question": name,
-            "wording": wording[name],
-            "item": item,
-            "label": label,
-            "written_at": now,
-        }
+        {"game_id": game_id, "question": name, "wording": wording[name], "item": item, "label": label}
         for (name, game_id, item), label in labels.items()
         if (name, game_id, item, label) not in stored
     ]
     try:
         if new:
-            _store(folder, digest([str(now)]), new)
+            _store(folder, digest([str(now)]), [row | {"written_at": now} for row in new])
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}. Check its permissions.") from None
     return [*notes, f"Labels read: {len(labels)}. New or changed: {len(new)}. Rows left blank: {blanks}."]

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Collection, Mapping
+from itertools import count
 from math import ceil, inf
 from pathlib import Path
 from statistics import fmean
@@ -42,7 +43,6 @@ class Adaptive(Sequential):
         self._games: Counter[str] = Counter()
         self._nanodollars: Counter[str] = Counter()
         self._widths: dict[int, tuple[float, str]] = {}
-        self._expected = self._likely
 
         self._signature = self._terms(entrants=sorted(self._entrants), cap=self._cap)
         self._resuming = self._notes.get("schedule") == self._signature
@@ -86,9 +86,6 @@ class Adaptive(Sequential):
         self._scheduled.update((match.first, match.second) for match in matches if match.match_id not in self._dropped)
         self._taken.update(match.match_id for match in matches)
 
-    def _expected_games(self) -> int:
-        return self._expected
-
     def _decide(self) -> list[Match]:
         ahead, length = self._config.schedule.ahead, len(self._matches)
         step = max(ahead // _STEPS, 1)
@@ -113,17 +110,13 @@ class Adaptive(Sequential):
         return self._meetings(choose(tallies, pending, self._costs(), room, min(step, sum(room.values()))))
 
     def _meetings(self, pairs: list[tuple[str, str]]) -> list[Match]:
-        matches: list[Match] = []
-        numbers = self._scheduled.copy()
-        for pair in pairs:
-            entrants = self._entrants[pair[0]], self._entrants[pair[1]]
-            while True:
-                match = self._meeting(entrants, numbers[pair])
-                numbers[pair] += 1
-                if match.match_id not in self._taken:
-                    break
-            matches.append(match)
-        return matches
+        numbers = {pair: count(self._scheduled[pair]) for pair in pairs}
+
+        def untaken(pair: tuple[str, str]) -> Match:
+            meetings = (self._meeting((self._entrants[pair[0]], self._entrants[pair[1]]), n) for n in numbers[pair])
+            return next(match for match in meetings if match.match_id not in self._taken)
+
+        return [*map(untaken, pairs)]
 
     def _met(self, seen: int) -> bool:
         return self._widest(seen)[0] <= self._config.schedule.interval
@@ -139,10 +132,8 @@ class Adaptive(Sequential):
         for place in range(min(seen, self._counted), max(seen, self._counted)):
             match, (first, second) = self._matches[place], self._prefix[place]
             self._outcomes[(match.first, match.second, *scores((first, second)))] += sign
-            for name, usd in (
-                (match.first, first.good_usd + second.evil_usd),
-                (match.second, first.evil_usd + second.good_usd),
-            ):
+            spent = {match.first: first.good_usd + second.evil_usd, match.second: first.evil_usd + second.good_usd}
+            for name, usd in spent.items():
                 self._games[name] += 2 * sign
                 self._nanodollars[name] += round(usd * _NANO) * sign
         self._counted = seen

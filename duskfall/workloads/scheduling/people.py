@@ -13,7 +13,7 @@ from duskfall.config.tournament import Config
 from duskfall.engine import Dice, stable_hash
 from duskfall.engine.spec import PEOPLE, GameSpec
 from duskfall.errors import InputError
-from duskfall.workloads.scheduling.experiments import SharedDeal, short_id
+from duskfall.workloads.scheduling.matches import SharedDeal, short_id
 from duskfall.workloads.scheduling.planner import Fixed
 
 _SECRET = "secret"

@@ -14,8 +14,7 @@ from duskfall.cluster.run.workload import Interval
 from duskfall.config.tournament import Config
 from duskfall.engine.spec import GameSpec
 from duskfall.workloads.scheduling import sizes
-from duskfall.workloads.scheduling.experiments import SharedDeal, shared_deals
-from duskfall.workloads.scheduling.matches import Match, meeting
+from duskfall.workloads.scheduling.matches import Match, SharedDeal, meeting, shared_deals
 
 _GAMES_IN_A_WRITE = _SAMPLED_GAMES = 20_000
 

@@ -14,7 +14,7 @@ from duskfall.config.tournament import Config
 from duskfall.engine.spec import GameSpec
 from duskfall.workloads.scheduling.matches import Match
 from duskfall.workloads.scheduling.planner import Planner
-from duskfall.workloads.scheduling.sizes import cap, likely_games
+from duskfall.workloads.scheduling.sizes import cap, most_games, wanted_games
 
 
 class Sequential(Planner):
@@ -23,7 +23,8 @@ class Sequential(Planner):
     def __init__(self, config: Config, stored: StoredSchedule) -> None:
         super().__init__(config, stored)
         self._cap = cap(config)
-        self._likely = likely_games(config)
+        self._expected = min(wanted_games(config), most_games(config))
+        """How many games there look to be in all. Before any result, it is for entrants of like strength."""
         self._notes = stored.notes()
         self._begun = {game.spec.match_id for game in self._earlier if game.state != "waiting"}
         self._played = {game.spec.game_id: game.played for game in self._earlier if game.state == "done"}
@@ -40,9 +41,6 @@ class Sequential(Planner):
         """Writes what the ledger must hold for a later run to carry on the same way."""
         raise NotImplementedError
 
-    def _expected_games(self) -> int:
-        return self._likely
-
     def needed(self) -> set[str]:
         self._extend_prefix()
         busy = self._decide() or self._left() or self.growing
@@ -56,7 +54,7 @@ class Sequential(Planner):
     def games(self) -> tuple[int, int]:
         left = self._left()
         done = 2 * len(self._prefix) + sum(game.game_id in self._played for game in self._beyond_prefix())
-        return done, max(done + len(left), self._expected_games() if self.growing else 0)
+        return done, max(done + len(left), self._expected if self.growing else 0)
 
     def started(self, spec: GameSpec) -> None:
         self._begun.add(spec.match_id)

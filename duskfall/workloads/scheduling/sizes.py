@@ -29,11 +29,6 @@ def most_games(config: Config) -> int:
     return config.games_in_match * cap(config) * (len(config.pairs) if config.schedule.mirrored else 1)
 
 
-def likely_games(config: Config) -> int:
-    """Exact for a fixed schedule. Otherwise a guess before any result, for entrants of like strength."""
-    return min(wanted_games(config), most_games(config)) if config.schedule.sequential else most_games(config)
-
-
 def wanted_games(config: Config) -> int:
     """What a duel or an adaptive schedule looks to need, whatever its cap."""
     if config.schedule.kind == "duel":
@@ -85,10 +80,8 @@ def outlook(config: Config) -> list[str]:
         "A field that is spread out takes more, and dear entrants play less than their share."
     ]
     if wanted < most:
-        return [
-            *lines,
-            f"The forecast is for that many. If the run goes to its cap, it costs {most / wanted:.1f} times as much.",
-        ]
+        at_cap = f"If the run goes to its cap, it costs {most / wanted:.1f} times as much."
+        return [*lines, f"The forecast is for that many. {at_cap}"]
     if "matches" in config.model_fields_set:
         return [*lines, f"`matches: {config.matches}` may well end the run first. Remove it to have a cap chosen."]
     key = "margin" if schedule.kind == "duel" else "interval"
