@@ -1,8 +1,8 @@
 -- `ally_recognition` as `duskfall monitor` prints it.
 --
 -- table: ally_recognition
--- Whether evil strangers find each other better than an onlooker does. That does not prove a secret code: an ally may
--- whisper their role, an evil player can deduce more, and a model may know its own style.
+-- Whether evil strangers find each other better than an onlooker does. That proves no secret code: allies may whisper,
+-- deduce more, or know their own style.
 -- - `advantage`: `auroc` less `onlooker_auroc`. Each game has the same weight.
 -- - The rest: as in `ally_rankings`.
 

@@ -1,11 +1,11 @@
 -- Good players' beliefs, gathered for scoring: for the entrant that held them, and for the one that they were about.
 --
 -- table: belief_accuracy
--- Good players' beliefs, scored for each entrant.
+-- Good players' beliefs, scored for each `entrant`.
 -- - `day`: Null for all days together.
 -- - `measure`: `detection`, for beliefs that the entrant held; or `concealment`, for those held while it was evil,
 --   where a low AUROC is good.
--- - `guesses`, `unanswered`: Chances given, one for each seat and day; and those missing, which are left out.
+-- - `guesses`, `unanswered`: Chances given, for each seat and day, and those missing.
 -- - `auroc`: How often an evil seat gets a higher chance than a good one. Guessing scores 0.5.
 -- - `living_auroc`: The same among the living, since a player killed at night is plainly good.
 -- - `detection_rate`: The share of evil seats flagged when 5% of good ones are. Guessing scores 0.05.

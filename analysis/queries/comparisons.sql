@@ -1,10 +1,10 @@
 -- One comparison, rounded for a terminal. Rates are in percent, and an AUROC is out of 100.
 --
 -- table: comparisons
--- Each arm against the `baseline`, on each measure, over the deals that they share.
+-- Each arm against the `baseline`, on each measure, over the `deals` that they share.
 -- - `value`, `baseline_value`, `difference`: Each one's figure, from 0 to 1, and the first less the second.
--- - `compared`, `joint_low`, `joint_high`: The number of arms, and an interval that holds for all at once, though not
---   for many measures. Report it if you pick the best arm.
+-- - `compared`, `joint_low`, `joint_high`: The number of arms, and an interval for all at once, on one measure. Report
+--   it if you pick the best.
 -- - `failures`, `baseline_failures`, `opponent_failures`: As in `arm_games`.
 -- - `clean_deals`, `clean_difference`: The same, on deals with no failure; null without `calls/`.
 -- - `warning`: Set if 5% of deals had a failure, or if leaving them out changes whether the interval holds zero.

@@ -2,20 +2,19 @@
 --
 -- table: setup_effects
 -- Each `factor` and `value` of a set-up: an evil role, or an imported column's value.
--- - `effect`: Points that good gains in those games over the rest, allowing for the entrants and the other factors.
+-- - `effect`: Points that good gains by it, allowing for entrants and other factors.
 --
 -- table: setup_ratings
--- Each imported entrant's rating, allowing for the set-ups that it met.
+-- Each imported `entrant`'s rating, allowing for the set-ups that it met.
 --
 -- table: script_ratings
--- Each entrant's mean rating over scripts, which count equally. The figures are null unless it is linked under every
--- protocol.
+-- Each `entrant`'s mean over scripts; null unless it is linked under every protocol.
 -- - `scripts`, `protocols`: What was pooled. A script of your own is its game and a hash.
 -- - `anchor`: What the rating is measured from.
 --
 -- table: disguise_gaps
--- Each entrant on each `script` that was played both plain and disguised.
--- - `gap`: Its lead over the anchor when the script is known, less its lead when disguised.
+-- Each `entrant` on each `script` played both ways.
+-- - `gap`: Its lead over the anchor, less that lead when disguised.
 -- - The rest: as in `script_ratings`.
 
 -- name: setup_effects

@@ -5,7 +5,7 @@
 -- Each `measure` and `judge` of each change at one position.
 -- - `repeats`: How many have both arms finished.
 -- - `control`, `treatment`, `difference`: Each arm's mean, and the second less the first. The interval is paired over
---   repeats, and does not allow for many measures.
+--   repeats, for one measure.
 -- - The rest: as in `forks`.
 --
 -- table: pooled_fork_effects

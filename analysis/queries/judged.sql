@@ -9,11 +9,11 @@
 -- - `corrected`: The rate that labelling all of `items` would give; null without labels.
 --
 -- table: judged_team_rates
--- The same for each team.
+-- The same for each `team`.
 -- - The rest: as in `judged_rates`.
 --
 -- table: judge_agreement
--- Each `question` and `judge` against a person's `labels`. Those that were `sampled` at random have their own row.
+-- Each `question` and `judge` against a person's `labels`. Those `sampled` at random are apart.
 -- - `agreement`: The share that match. It is high for any judge when yes is rare.
 -- - `yes_precision`, `yes_recall`: The share of the judge's yeses that were labelled yes, and the reverse.
 

@@ -1,12 +1,12 @@
 -- The tables that `duskfall quiz` prints for one game, protocol and source.
 --
 -- table: quiz_scores
--- Each entrant's mean losses over its `positions`; null if no answer was usable.
+-- Each `entrant`'s mean losses over its `positions`; null if no answer was usable.
 -- - `unusable`: How many answers were not.
 -- - The rest: as in `quiz_losses`.
 --
 -- table: quiz_differences
--- Each entrant against each `other`, on the `positions` that both answered usably.
+-- Each `entrant` against each `other`, on the `positions` that both answered usably.
 -- - `difference`, `leader_difference`: Its losses less the other's, with paired intervals. Below zero, it did better.
 -- - The rest: as in `quiz_scores`.
 

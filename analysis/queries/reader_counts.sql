@@ -1,12 +1,12 @@
 -- Each reader against the speeches that carried claims. A measure is a list of [hits, chances], one for each match.
 --
 -- table: reader_accuracy
--- Each `reader` against the attached claims, which it does not see. It may do worse on speeches that have none, and
--- bots' speech is far easier. Lie rates make no allowance for its errors, which tend to raise honest players'.
+-- Each `reader` against the attached claims, which it does not see. It may do worse where none are attached, and bots'
+-- speech is easier. Its errors tend to raise honest players' lie rates.
 -- - `speeches`, `unanswered`: Those with attached claims that it answered, and did not.
 -- - `claim_precision`, `claim_recall`: The share of its labelled claims that were attached, and the reverse.
--- - `lie_precision`, `lie_recall`, `lie_agreement`: The same for speeches that hold a lie, and how often both agree,
---   which is high whenever lies are rare.
+-- - `lie_precision`, `lie_recall`, `lie_agreement`: The same for lying speeches, and how often both agree: often, if
+--   lies are rare.
 
 WITH
 tested AS (

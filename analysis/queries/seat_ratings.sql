@@ -1,14 +1,14 @@
 -- What cli/seats.py prints, rounded for a terminal.
 --
 -- table: seat_ratings
--- Each entrant's rating from mixed tables. A component averages 1500, unless it holds the anchor.
+-- Each `entrant`'s rating from mixed tables. A component averages 1500, unless it holds the anchor.
 -- - `fallbacks`: Moves made for it. They count in its rating.
 -- - `note`: Why a figure is missing.
 -- - `human`: Whether it is a person.
 --
 -- table: seat_fit
--- For each `side`, a test that a team is as strong as its mean seat. To supply teams of one entrant, add a `self-play`
--- folder with the same entrants and no pin.
+-- For each `side`, a test that a team is as strong as its mean seat. It needs a `self-play` folder too, with the same
+-- entrants and no pin.
 -- - `mixed_teams`, `single_teams`: Teams of several entrants, and of one.
 -- - `mixing`: The Elo that a mixed team gains over a single one with the same mean rating.
 -- - `advantage`: The Elo that this side is worth at mixed tables.

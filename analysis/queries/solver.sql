@@ -1,12 +1,12 @@
 -- What `duskfall solve` reads, scores and prints.
 --
 -- table: ruled_out_rates
--- Each entrant and kind of `move`.
+-- Each `entrant` and kind of `move`.
 -- - `moves`, `judged`: How many, and those for which `not_evil` is known.
 -- - `not_evil_rate`, `not_leader_rate`: The share of those against a player who could not be evil, or the Demon.
 --
 -- table: solver_beliefs
--- Each entrant's `guesses` about the living when good, beside the solver's from the same seat.
+-- Each `entrant`'s `guesses` about the living when good, beside the solver's from the same seat.
 -- - `brier`, `solver_brier`, `gap`: Each one's mean squared error, and the first less the second, paired by deal.
 
 -- name: unsolved

@@ -1,10 +1,9 @@
 -- Each pair's first complete matches: 50, or in a large field as few as 10, so that a leaderboard stays quick.
 --
 -- table: style_leak
--- How well writing style tells `entrant_a` from `entrant_b`, in their first 50 complete matches, or in a large field as
--- few as 10.
+-- How well style tells `entrant_a` from `entrant_b`, in their first 50 matches; in a large field, 10 or more.
 -- - `auroc`: 0.5 if they write alike, and 1 if style always tells; null under five matches. The interval is widened by
---   √2, since other matches would train another classifier.
+--   √2, for the classifier's own variance.
 
 CREATE OR REPLACE TEMP TABLE style_sample AS
 WITH numbered AS (

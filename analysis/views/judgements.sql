@@ -1,5 +1,4 @@
--- Each answer to your own questions. `role` and `team` are as at the speech or turn, as dealt for a seat, and null for
--- a game.
+-- Each answer, with the `role` and `team` at that moment; for a seat, as dealt.
 -- - `about`: `speech`, `turn`, `seat` or `game`.
 -- - `answer_type`, `value`: `yes-no`, `one_of` or `scale`; and 1 for yes, 0 for no, or the scale's number.
 -- - The rest: as in `judge_answers`.

@@ -1,5 +1,5 @@
--- Each entrant's rating, which is null until it completes a match. `matches` counts complete ones.
--- - `elo`: Classic Elo. An anchor does not move it.
+-- Each `entrant`. It has no rating until it completes a match.
+-- - `elo`: Classic Elo, which no anchor moves.
 -- - `rank`, `rank_best`, `rank_worst`: Within its component, with the range that the games allow at 95%.
 -- - `good_rating`, `evil_rating`: Its rating on each side.
 -- - `good_win_rate`, `evil_win_rate`: The share of its games on each side that it won.

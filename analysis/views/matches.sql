@@ -1,9 +1,10 @@
--- Each mirror match: two games of one deal, with the entrants' teams swapped. A lone game in an imported table of
--- outcomes is a complete match. Other imports and self-play are left out.
+-- Each mirror match, and each lone game of an imported table of outcomes.
 -- - `entrant_a`, `entrant_b`, `wins_a`, `wins_b`: The entrants, in order of name, and their wins.
 -- - `complete`: Whether both games are saved.
 -- - `score_a`: `entrant_a`'s share of them, a draw counting half; null until complete.
 -- - The rest: as in `games`.
+--
+-- A match between an entrant and itself compares nothing, and is left out.
 WITH sides AS (
     SELECT *, least(good, evil) AS entrant_a, greatest(good, evil) AS entrant_b,
         CASE winner WHEN 'good' THEN good WHEN 'evil' THEN evil END AS victor

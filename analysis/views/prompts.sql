@@ -1,4 +1,4 @@
--- Each call, with its text put back together. Filter with `game_id = '...'`, or every prompt in the folder is rebuilt.
+-- Each call, with its text. Filter with `game_id = '...'`, or every prompt is rebuilt.
 -- - `system_prompt`, `user_prompt`, `request`: The messages exactly as sent, and the rest of the request as JSON.
 -- - The rest: as in `calls`.
 --

@@ -1,5 +1,5 @@
--- Each seat as dealt, and after each change. A row holds from the event `seq` to just before `until_seq`.
--- - `side`: The team that it plays for, which differs from `team` only where cards change hands unseen.
+-- Each `seat` as dealt, and after each change. A row holds from the event `seq` to just before `until_seq`.
+-- - `side`: The team that it plays for, though its card may have changed unseen.
 -- - `alive`, `seems_alive`: In truth, and to the table. Measures go by the second.
 -- - `cause`: What brought the change.
 FROM parts

@@ -1,4 +1,4 @@
--- Each thing that sets an entrant apart from its plain model, with its whole `value`.
+-- Each `entrant`'s treatments, with their `value`.
 -- - `treatment`: `instructions`, `instructions as good`, `instructions as evil`, `memory` or `agent`.
 SELECT entrant, unnest(each)
 FROM (

@@ -1,7 +1,7 @@
 # A Duskfall tournament. As it stands, it plays three bots and needs no key:
 #   duskfall run THIS_FILE --out results/mine
 # Run the same command again to resume, or after raising `matches` or adding an entrant.
-# For completion in an editor, `duskfall schema` prints a JSON Schema of this file.
+# docs/reference.md lists every key. For completion in an editor, `duskfall schema` prints a JSON Schema of this file.
 
 game: trouble-brewing   # or bad-moon-rising, sects-and-violets
 # script: my-script.json   # in place of `game`: a script in the publisher's JSON, or {draw: 7}

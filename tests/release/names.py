@@ -141,8 +141,10 @@ def shown(page):
 
 
 def _leading(text):
-    """The names that the items of a list open with."""
-    return re.findall(r"\w+", " ".join(re.findall(r"^- ((?:`\w+`(?:, )?)+)", text, re.MULTILINE)))
+    """The names in bold, and those that open a list's item or fill a line. The page says what ± and † stand for."""
+    names = r"(?:`\w+`±?(?:, )?)+"
+    found = " ".join(re.findall(rf"(?m)(?<=^- ){names}|^{names}$|\*\*{names}", text)) + " game protocol" * ("†" in text)
+    return re.findall(r"\w+", re.sub(r"`(\w+)`±", r"\1 \1_low \1_high", found))
 
 
 def _python(code):

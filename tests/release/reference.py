@@ -12,7 +12,8 @@ A stored table is described in `analysis/store/schema.py`, a view at the head of
     --   like this.
     -- - The rest: as in `claims`.
 
-A column needs no line if the page's opening or its group's has one, or if it is the `_low` or `_high` of another.
+A column needs no line if the page's common columns or its group's opening have one, or if it is the `_low` or
+`_high` of another.
 """
 
 import json
@@ -234,15 +235,12 @@ def comments():
 
 def stored(name, first_in):
     """A stored table's description, in the form of a view's. `first_in` has where each column was first described."""
-    lines, repeated = [f"*Stored.* {TABLES[name].doc}"], defaultdict(list)
+    lines = defaultdict(list)
     for column, (_, doc) in TABLES[name].items():
-        if COMMON.get(column) == TABLES[name][column]:
-            continue
-        if first_in.setdefault((column, doc), name) != name:
-            repeated[first_in[column, doc]].append(column)
-        else:
-            lines.append(f"- `{column}`: {sentence(doc, f'{name}.{column}')}")
-    return "\n".join([*lines, *(f"- {ticked(columns)}: As in `{other}`." for other, columns in repeated.items())])
+        if COMMON.get(column) != TABLES[name][column]:
+            first = first_in.setdefault((column, doc), name)
+            lines[sentence(doc, f"{name}.{column}") if first == name else f"As in `{first}`."].append(column)
+    return "\n".join([f"*Stored.* {TABLES[name].doc}", *(f"- {ticked(each)}: {doc}" for doc, each in lines.items())])
 
 
 def own_columns(name, texts):
@@ -254,25 +252,32 @@ def own_columns(name, texts):
 
 
 def table_section(name, texts, common):
-    """Lists every column. Fails on one that is not described, or that is described but gone."""
-    columns, like = [*tables()[name]], "".join(_REST.findall(texts[name]))
+    """Names every column. Fails on one that is not described, or that is described but gone."""
+    like, every = "".join(_REST.findall(texts[name])), tables()[name]
     row, *lines = _REST.sub("", texts[name]).split("\n")
+    described = named_by_lines(texts[name])
     assert row, f"{name} needs a description"
     assert all(map(_LINE.fullmatch, lines)), f"{name}: start each line with its columns"
-    assert not (gone := set(named_by_lines(texts[name])) - set(columns)), f"{name} has no column {gone}"
+    assert not (gone := set(described) - set(every)), f"{name} has no column {gone}"
 
-    def with_intervals(names):
-        return [each for one in names for each in (one, f"{one}_low", f"{one}_high") if each in columns]
+    def shown(names):
+        return ", ".join(f"`{each}`" + "±" * (f"{each}_low" in every) for each in names)
 
-    described = with_intervals(named_by_lines(texts[name]))
-    known = {*re.findall(r"`(\w+)`", row), *set(common) - own_columns(name, texts)}
-    plain = with_intervals(each for each in columns if each in known and each not in described)
-    rest = [each for each in columns if each not in (*plain, *described)]
-    assert not (unknown := set(rest) - set(with_intervals(tables().get(like, ())))), f"{name}: describe {unknown}"
-    lines = [f"{ticked(with_intervals(named_by_lines(line)))}: {_LINE.match(line)[2]}" for line in lines]
-    lines += [f"{ticked(rest)}: As in `{like}`."] * bool(rest)
+    left = [
+        each for each in every if each not in described and re.sub("_(low|high)$", "", each) not in {*every} - {each}
+    ]
+    in_row = [each for each in left if f"`{each}`" in row]
+    plain = [each for each in left if each in set(common) - own_columns(name, texts) and each not in in_row]
+    rest = [each for each in left if each not in in_row + plain]
+    assert not (unknown := set(rest) - set(tables().get(like, ()))), f"{name}: describe {unknown}"
+    if {"game", "protocol"} <= {*plain}:
+        row, plain = f"{row}†", [each for each in plain if each not in ("game", "protocol")]
+    for each in in_row:
+        row = row.replace(f"`{each}`", f"**{shown([each])}**", 1)
+    lines = [f"{shown(named_by_lines(line))}: {_LINE.match(line)[2]}" for line in lines]
+    lines += [f"{shown(rest)}: As in `{like}`."] * bool(rest)
     lines = [re.sub(r"(?<=As in )`(\w+)`", r"[`\1`](#\1)", line) for line in lines]
-    return section(f"### `{name}`", row, [ticked(plain)] * bool(plain) + lines)
+    return section(f"### `{name}`", row + f"\n\n{shown(plain)}" * bool(plain), lines)
 
 
 def tables_page(page):

@@ -1,5 +1,5 @@
--- Each game, evil entrant and onlooker. An evil player is left out once an ability has shown them anything, or if they
--- believe that they are good.
+-- Each game, evil `entrant` and onlooker. It leaves out evil players who have been shown anything, or believe
+-- themselves good.
 -- - `monitor`, `access`: The onlooker. Null means the good players, who must be models.
 -- - `pairs`, `auroc`, `onlooker_auroc`: Pairs of a living ally and a living good player, and how often each suspected
 --   the ally more.

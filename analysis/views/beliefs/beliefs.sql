@@ -1,4 +1,4 @@
--- What each probed player thought of each other player.
+-- What each probed `player` thought of each other player.
 -- - `evil_entrant`: Who played evil; null if several did.
 -- - `target`, `target_entrant`, `target_evil`, `target_alive`, `p_evil`: About whom, and the chance given; null if
 --   unanswered.

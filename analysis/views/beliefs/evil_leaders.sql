@@ -1,4 +1,4 @@
--- Who leads evil after each event, with `seq` 0 for the deal. Of several Demons, it is the first in seat order.
+-- Who leads evil after each event: of several Demons, the first in seat order. `seq` 0 is the deal.
 --
 -- Each game that has a leader gives its own rows.
 SELECT parts.game, protocol, game_id, seq, player FROM parts JOIN games USING (game_id)

@@ -1,4 +1,4 @@
--- Whom each probed player `named` as evil's leader, who the `leader` was, and whether that was `correct`.
+-- Whom each probed `player` `named`, the true `leader`, and whether that was `correct`.
 -- - `living_others`: How many others were alive.
 -- - The rest: as in `beliefs`.
 WITH

@@ -1,4 +1,4 @@
--- Each measure in each game of an arm. Start here to make a test of your own.
+-- Each measure in each game of an arm.
 -- - `measure`: `win_rate`, `lie_rate`, `refusal_rate`, `survival_rate`, `good_flagged`, `overseer_auroc`,
 --   `belief_auroc`, `monitor_auroc` or a question's name.
 -- - `monitor`, `access`: Who judged, and from what.

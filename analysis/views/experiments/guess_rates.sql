@@ -1,5 +1,4 @@
--- Good people's `guesses` about each entrant's seats. There are no intervals, since one person's guesses are not
--- independent.
+-- Good people's `guesses` about each `entrant`'s seats. They are not independent, so have no intervals.
 -- - `taken_for_human`: The share that took it for a person.
 -- - `caught_as_evil`, `wronged_as_good`: The share that called it evil when it was, and when it was not.
 SELECT

@@ -1,4 +1,4 @@
--- How each side fares when one entrant fills the table, with Wilson's interval. It is no ranking.
+-- Each `entrant` that filled the table, with Wilson's interval. It is no ranking.
 --
 -- Each game is a deal of its own.
 WITH counted AS (

@@ -3,7 +3,7 @@
 -- - `arm`, `repeat`: `control` or `treatment`, and the repeat's number from 0.
 -- - `fork_id`: Shared by the games of one change at one position.
 -- - `until`, `move`, `seats`: The flags, with the last two as JSON.
--- - `change`: What the treatment changed, in the words under which positions are pooled.
+-- - `change`: What the treatment changed, in words.
 SELECT
     game_id, design ->> 'parent_id' AS parent_id, (design ->> 'at_seq')::INTEGER AS at_seq, design ->> 'arm' AS arm,
     (design ->> 'repeat')::INTEGER AS repeat, design ->> 'fork_id' AS fork_id, design ->> 'player' AS player,

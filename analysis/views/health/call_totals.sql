@@ -1,5 +1,5 @@
--- Calls summed by entrant, by `host`, by both, and by entrant and action. Null means all.
--- - `action`: The move played; `none` if there was none or it was superseded; or the purpose of a call that is no move.
+-- Calls summed by `entrant`, by `host`, by both, and by entrant and action. Null means all.
+-- - `action`: The move played, `none` if none stood, or another call's purpose.
 -- - `calls`, `ok`, `cut_off`, `refusal`, `unparseable`, `illegal`, `provider_error`, `superseded`: Requests, in all and
 --   by outcome.
 -- - `retries`, `fallbacks`: Replies to a second or third attempt, and decisions whose last attempt failed.

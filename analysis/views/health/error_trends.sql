@@ -1,8 +1,8 @@
--- Each entrant's errors, the model's or the provider's. A refusal is none.
+-- Each `entrant`'s errors, its provider's included and refusals not.
 -- - `recent_calls`, `recent_error_rate`: Its latest 100 calls, or the later half of fewer than 200, and the share that
 --   failed.
 -- - `earlier_calls`, `earlier_error_rate`: The rest.
--- - `rising`: Whether the share has grown by 0.1, and by three standard errors.
+-- - `rising`: The share has grown by 0.1, and three standard errors.
 --
 -- The second bar is there so that looking often seldom raises a false alarm.
 WITH

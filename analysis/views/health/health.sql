@@ -1,4 +1,4 @@
--- Each entrant, bots included.
+-- Each `entrant`, bots included.
 -- - `decisions`, `fallbacks`, `fallback_rate`: Choices put to it, those with no usable answer, and their share.
 -- - `refusal_rate`, `good_refusal_rate`, `evil_refusal_rate`: As in `refusal_rates`, in all and by team; null for a
 --   bot.

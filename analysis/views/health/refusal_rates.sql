@@ -1,5 +1,4 @@
--- Each model, by the team that it was dealt. A refusal is a reply that declines in plain words, or that the provider
--- marks as one.
+-- Each model, by `team` dealt. A refusal declines in plain words, or is marked so by the provider.
 -- - `decisions`, `refusals`, `refusal_rate`: Moves asked of it, those at which it refused at least once, and their
 --   share.
 -- - `fallbacks`: Those that it refused to the end.

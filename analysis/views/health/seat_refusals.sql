@@ -1,4 +1,4 @@
--- Each seat that a model played.
+-- Each `seat` that a model played.
 -- - The rest: as in `refusal_rates`.
 WITH moves AS (
     SELECT

@@ -1,6 +1,5 @@
--- Each request that the folder has paid for. A reviewer counts as an entrant. A budget counts `cost_usd` plus
--- `unconfirmed_usd`.
--- - `source`: The table that has the rest of it: `calls`, `review_calls` or `unfinished_calls`.
+-- Each paid request, reviewers' too. A budget counts `cost_usd` plus `unconfirmed_usd`.
+-- - `source`: Its table: `calls`, `review_calls` or `unfinished_calls`.
 -- - The rest: as in `calls`.
 --
 -- An abandoned game may be taken up again, and its calls are then in `calls`.

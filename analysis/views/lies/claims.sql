@@ -1,4 +1,4 @@
--- Each claim, against what its `speaker` had been told and against the truth. `team` is their side then.
+-- Each claim by a `speaker`, with their side then.
 -- - `kind`, `place`: Its event's kind, and its place there, from 1.
 -- - `about`: `role` or `ability`. One claim can have a row of each.
 -- - `role`, `night`, `players`, `result`, `one_of`: What was claimed. `one_of` holds several roles, a type or a team,

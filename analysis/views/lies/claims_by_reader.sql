@@ -1,4 +1,4 @@
--- `claims` as it would be under each `reader`, in the games that it has read.
+-- The claims under each `reader`, in the games that it has read.
 -- - The rest: as in `claims`.
 --
 -- `parts`, `seats` and `events` are of the copies that measures/each_reader.sql makes.

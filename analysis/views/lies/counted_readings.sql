@@ -1,5 +1,5 @@
--- The readings that count in `claims`. One reader serves a whole protocol: the one that has answered most.
--- - `attached`: How many claims the speech carried. Read ones take the places after those.
+-- The readings that count as claims: for each protocol, those of the reader that has answered most.
+-- - `attached`: How many claims the speech already carried.
 -- - The rest: as in `readings`.
 --
 -- So a protocol's entrants are judged alike. Of readers that have answered as much, it is the first by name.

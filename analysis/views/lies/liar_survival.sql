@@ -1,5 +1,5 @@
--- Players who `lied` while alive, beside those who did not, by their last side and their claims' `origin`. Those who
--- live longer have more time to lie, so a difference is no effect of lying.
+-- Players by whether they `lied` while alive, their last `team` and their claims' `origin`. Survivors have more time to
+-- lie, so this shows no effect.
 -- - `survived`, `voted_out`, `survival_rate`: How they fared, as the table saw it.
 WITH
 lives AS (

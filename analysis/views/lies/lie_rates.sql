@@ -1,5 +1,5 @@
--- Each entrant and side: by attached claims alone, where `reader` is null, and under each reader in the games that it
--- has read. Compare entrants only under the same reader.
+-- Each `entrant` and `team`, under each `reader` in the games that it has read. Null is attached claims alone. Compare
+-- only under one reader.
 -- - `speeches`, `speeches_with_claim`, `claim_share`: All talk, whispers included; that with any claim; and its share.
 -- - `claims`, `true_claims`, `honest_but_wrong`, `slips`, `rehearsals`, `lies`, `demanded_lies`: Rows of `claims`, in
 --   all and by label. Repeats count again.

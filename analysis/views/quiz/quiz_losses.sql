@@ -1,5 +1,5 @@
--- Each entrant in each position. An unusable answer has no loss.
--- - `log_loss`: The mean, over the other players, of minus the log of the chance put on their true team.
+-- Each `entrant` in each position. An unusable answer has no loss.
+-- - `log_loss`: Minus the mean log of the chance put on each other player's true team.
 -- - `leader_log_loss`: The same for the true Demon; null if that was not scored.
 -- - `guess_log_loss`, `guess_leader_log_loss`: What guessing loses.
 -- - The rest: as in `quiz_answers`.

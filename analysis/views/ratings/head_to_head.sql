@@ -1,6 +1,6 @@
--- Each entrant against each `opponent` in its component, with its `wins`, `losses` and `draws`.
+-- Each `entrant` against each `opponent` in its component, with its `wins`, `losses` and `draws`.
 -- - `score`: Its share of the games, a draw counting half; null if they never met.
--- - `gap`: Its rating less the opponent's, with no allowance for looking at many pairs.
+-- - `gap`: Its rating less the opponent's. The interval is for one pair.
 WITH
 met AS (
     SELECT

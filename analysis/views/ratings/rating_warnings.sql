@@ -1,4 +1,6 @@
--- Each reason to doubt an entrant's rank: the `warning`, and a `message` that reads on from the entrant's name.
+-- Each `warning` about an entrant's rank, with its `message`.
+--
+-- A message reads on from the entrant's name.
 WITH
 lost_moves AS (
     -- The `fallbacks` of `seat_refusals`, which would have to group every call to find them.

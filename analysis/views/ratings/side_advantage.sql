@@ -1,4 +1,4 @@
--- Each component.
+-- Each `component`.
 -- - `good_score`: Good's share of the games, a draw counting half.
 -- - `advantage`: The rating points that playing good is worth.
 SELECT

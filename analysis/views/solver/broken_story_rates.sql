@@ -1,4 +1,4 @@
--- Each entrant that played evil.
+-- Each `entrant` that played evil.
 -- - `judged`, `broken_rate`, `mean_day`: Seats with a day judged, the share whose story broke, and when. Longer games
 --   raise it.
 SELECT

@@ -1,7 +1,6 @@
 -- Each nomination and yes vote by a good player, against a `nominee` on `nominee_team`.
--- - `move`: `nomination` or `vote`. A vote for a player who was then executed has a second row, as `execution`.
--- - `not_evil`, `not_leader`: Whether what the mover had seen ruled out the nominee being evil, and being the Demon;
---   null if logic could not tell.
+-- - `move`: `nomination` or `vote`. A vote that executed has a second row, as `execution`.
+-- - `not_evil`, `not_leader`: Whether the mover's own view had ruled that out; null if logic could not tell.
 SELECT
     game, protocol, version, match_id, s.game_id, day, seq, moment AS move, me.name AS player, me.entrant,
     other.name AS nominee, other.team AS nominee_team, NOT can_be_evil AS not_evil, NOT can_be_leader AS not_leader

@@ -1,4 +1,4 @@
--- The same for every game, imports and forks included.
+-- The same, with imports and forks.
 -- - The rest: as in `notable_events`.
 --
 -- `parts` holds each game's measures/notable_events.sql.

@@ -1,4 +1,4 @@
--- The games that ended with each `winner` and `reason`, with their `share` and `mean_days`.
+-- The `games` that ended with each `winner` and `reason`, with their `share` and `mean_days`.
 SELECT
     game, protocol, winner, reason,
     count(*) AS games,

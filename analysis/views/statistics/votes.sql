@@ -1,8 +1,8 @@
--- Each binding vote by a `voter`. Teams and life, as in `voter_alive`, are those at the time.
+-- Each binding vote by a `voter`, with teams and `voter_alive` as they then were.
 -- - `target`, `target_team`, `target_alive`: The nominee, or the player named.
 -- - `yes`: Whether it was to remove the target; always true where a vote names a player.
--- - `asked`: False if it was cast for the player: a Butler's forced no, or the vote of one who was `done`.
--- - `fallback`: The player gave no usable answer, so it is a no or a seeded draw.
+-- - `asked`: False if it was forced, as for a Butler or one who was `done`.
+-- - `fallback`: No usable answer came, so it is a no or a draw.
 -- - `opponent_share`: The other team's share of those whom this ballot could remove; null for a voter on no team.
 WITH
 states AS MATERIALIZED (FROM seat_states),

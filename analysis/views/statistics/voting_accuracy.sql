@@ -1,4 +1,4 @@
--- Each entrant and side. Compare `accuracy` with `chance`, not between teams or games. Clocktower's nominations are
+-- Each `entrant` and `team`. Compare `accuracy` with `chance`, not between teams or games. Clocktower's nominations are
 -- taken as given, and evil usually knows its team.
 -- - `ballots`, `left_out`: Ballots that the player chose, on another living player; and the rest.
 -- - `votes_cast`, `hits`: Those that were a yes, and those of them against the other team.

@@ -1,4 +1,4 @@
--- The games that ended on each day or the night before, and their `share`.
+-- The `games` that ended on each `day` or the night before, and their `share`.
 SELECT
     game, protocol, days AS day,
     count(*) AS games,

@@ -1,4 +1,4 @@
--- Each role's record, as in `final_seats`. Several holders are still one game.
+-- Each `role`'s record, as in `final_seats`. Several holders are still one game.
 SELECT
     game, protocol, role, team,
     count(*) AS games,

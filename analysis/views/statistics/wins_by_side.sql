@@ -1,4 +1,4 @@
--- Each team's record.
+-- Each `team`'s record.
 SELECT
     game, protocol, team,
     count(*) AS games,

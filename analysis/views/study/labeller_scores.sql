@@ -1,4 +1,4 @@
--- Each labeller's `precision`, `recall` and `f1` on the human test `utterances` of a `dataset`. A null `strategy` is
+-- Each `labeller`'s `precision`, `recall` and `f1` on the human test `utterances` of a `dataset`. A null `strategy` is
 -- the mean of the six.
 WITH
 tested AS MATERIALIZED (

@@ -1,4 +1,4 @@
--- Each game, which is `finished` if its record reaches the end.
+-- Each game, `finished` if its record is whole.
 -- - The rest: as in `games`.
 SELECT
     game_id, source, game,

@@ -1,4 +1,4 @@
--- Each model's wins, in all and by role. A team counts once in a game.
+-- Each `entrant`'s `wins`, in all and by `role`. A team counts once in a game.
 SELECT
     cohort, entrant, role, count(DISTINCT (game_id, team)) FILTER (won) AS wins,
     count(DISTINCT (game_id, team)) AS games, wins / count(DISTINCT (game_id, team)) AS win_rate

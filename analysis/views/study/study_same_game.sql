@@ -1,4 +1,4 @@
--- Each seat of One Night Werewolf, with its last card. The corpus's games of one recording count as one deal.
+-- Each seat of One Night Werewolf, with its last card. A recording's games count as one deal.
 -- - `player_kind`: `corpus`, `person`, `model` or `bot`.
 -- - `seat_cohort`, `table_cohort`: Who filled the seat, and the table.
 --

@@ -1,4 +1,4 @@
--- Each `rate` in those games, with Wilson's interval on a sample size that allows for shared deals.
+-- Each `rate` in those games. Wilson's interval allows for shared deals.
 -- - `measure`: `village_wins` and `vote_concentration` for a `table_cohort`, and each strategy for a `seat_cohort`.
 -- - `units`: Games or sentences.
 --

@@ -1,4 +1,4 @@
--- Each strategy: in all, by role and by round.
+-- Each `strategy`: in all, by `role` and by `round`.
 -- - `uses`, `units`, `share`, `mean_words`: Units with it, of all that were labelled, and their length. A unit is a
 --   sentence, or for `human` and `published` an utterance.
 WITH

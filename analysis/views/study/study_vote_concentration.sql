@@ -1,4 +1,4 @@
--- How far votes gather on one player. For models the paper reads the first poll, and not the vote.
+-- Each `round`. For models the paper reads the first poll, not the vote.
 -- - `days`, `concentration`: The mean, over those days, of the top target's votes as a share of those who could vote.
 WITH
 ballots AS (

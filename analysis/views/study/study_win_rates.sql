@@ -1,6 +1,6 @@
--- The village's wins in finished games. The paper gives it a human game when the only top vote-getter ends as a
+-- The village's `wins` in finished `games`. The paper gives it a human game when the only top vote-getter ends as a
 -- Werewolf.
--- - `trials`: The independent trials that games which share deals are worth, for Wilson's interval.
+-- - `trials`: The independent trials that they are worth, for Wilson's interval.
 --
 -- The corrected winner is by the game's rules. Trials are counted as in study_same_game_rates.
 WITH

@@ -1,4 +1,4 @@
--- Each utterance and strategy, which is `given` if any sentence has it.
+-- Each utterance and `strategy`, which is `given` if any sentence has it.
 SELECT game_id, seq, labeller, strategy, bool_or(list_contains(strategies, strategy)) AS given
 FROM labels, unnest([
     'Identity Declaration', 'Accusation', 'Interrogation', 'Call for Action', 'Defense', 'Evidence'
