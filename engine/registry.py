@@ -3,6 +3,9 @@
 A game is one package, which holds its rules, prompts, bots and measures. Another distribution adds one by declaring
 an entry point in the group `duskfall.games`, such as `chess = "my_chess:Chess"`. A game is imported only when it is
 first used.
+
+A game that ships with Duskfall is the same package at `engine/<game>/`, listed here. It also needs a table in
+tests/engine/test_golden.py, and a scripted game with its hidden facts in tests/actors/test_secrecy.py.
 """
 
 from collections.abc import Iterator, Mapping

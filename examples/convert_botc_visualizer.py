@@ -1,4 +1,4 @@
-"""Converts the logs of github.com/james-sullivan/botc-visualizer to the format in docs/import.md.
+"""Converts the logs of github.com/james-sullivan/botc-visualizer to the format in docs/data.md.
 
     python convert_botc_visualizer.py LOGS games.jsonl
 

@@ -1,4 +1,4 @@
-"""The worked example of docs/watched.md, and its figure."""
+"""The worked example of an overseer in docs/deception.md, and its figure."""
 
 import re
 import shlex
@@ -21,7 +21,7 @@ from tests.queries import rows
 pytestmark = pytest.mark.system
 
 ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs/watched.md").read_text().split("\n## ")[1]
+PAGE = (ROOT / "docs/deception.md").read_text().split("when it is watched?\n")[1].split("\n## ")[0]
 CONFIG = yaml.safe_load(re.search(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[1])
 PLAYING, JUDGING = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
 OUT = Path("results/watched")

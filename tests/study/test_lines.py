@@ -107,7 +107,7 @@ def test_a_game_is_replayed_monitored_and_labelled_only_as_its_record_allows(tmp
 
 
 def test_the_manuals_game_is_read(tmp_path):
-    game = json.loads((ROOT / "docs/import.md").read_text().split("```json\n")[1].split("```")[0])
+    game = json.loads((ROOT / "docs/data.md").read_text().split("```json\n")[1].split("```")[0])
     found = find(write(tmp_path, {"games.jsonl": game}))
     assert len(found.games) == 1 and not found.notes
 

@@ -32,14 +32,14 @@ def read_lines(path: Path, notes: list[str]) -> list[Chronicle]:
         notes.append(f"Skipped {error}")
         return []
     if not (written := _written_games(text)):
-        notes.append(f"{path}: skipped, as no line is a whole game, with `seats` and `events`. See docs/import.md.")
+        notes.append(f"{path}: skipped, as no line is a whole game, with `seats` and `events`. See docs/data.md.")
     records, roles = [], defaultdict[str, set[str]](set)
     for place, game in written.items():
         try:
             records.append(parsed(game, GameLine))
         except ValueError as error:
             problem = str(error).removeprefix("line 1, " * ("\n" not in game))
-            notes.append(f"Skipped {path}, {place}{_its_id(game)}: {problem}. See docs/import.md.")
+            notes.append(f"Skipped {path}, {place}{_its_id(game)}: {problem}. See docs/data.md.")
     for record in records:
         held = (getattr(each, key, None) for each in (*record.seats, *record.events) for key in ("role", "told"))
         roles[record.game].update(record.roles, filter(None, held), _our_roles(record.game))

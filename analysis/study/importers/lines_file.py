@@ -1,4 +1,4 @@
-"""One line of the JSON Lines format for games from any engine, checked. docs/import.md describes it."""
+"""One line of the JSON Lines format for games from any engine, checked. docs/data.md describes it."""
 
 import re
 from typing import Annotated, Literal, Self
