@@ -42,7 +42,7 @@ def corrected_rate(
     """The rate that labelling every item would give, with a 95% interval over deals. None if there are no labels.
 
     Each item has its deal's number, the judge's answer from 0 to 1, and a label or NaN. `skipped` more were drawn,
-    but passed over. This is prediction-powered inference: docs/judge.md gives the method and its coverage.
+    but passed over. This is prediction-powered inference: docs/deception.md gives the method.
     """
     labelled = ~np.isnan(labels)
     if not (count := int(labelled.sum())):
