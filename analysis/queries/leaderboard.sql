@@ -1,5 +1,5 @@
 -- One game and protocol's figures, rounded and cut into tables that fit a terminal. `figures` holds the rows of
--- `leaderboard`, each with its `place` in the listing. cli/leaderboard.py takes the statements in this order.
+-- `leaderboard`, each with its `place` in the listing. cli/layouts.py takes the statements in this order.
 SELECT
     component AS "group", rank, entrant, round(rating)::INTEGER AS rating,
     span(rating_low, rating_high) AS "95% interval",

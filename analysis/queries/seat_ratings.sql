@@ -1,4 +1,4 @@
--- What cli/seats.py prints, rounded for a terminal.
+-- What cli/layouts.py prints, rounded for a terminal.
 --
 -- table: seat_ratings
 -- Each `entrant`'s rating from mixed tables. A component averages 1500, unless it holds the anchor.

@@ -13,45 +13,28 @@ from collections.abc import Sequence
 
 import click
 
-from duskfall.cli import (
-    check,
-    comparisons,
-    fork,
-    health,
-    jobs,
-    play,
-    quiz,
-    results,
-    reviews,
-    scenario,
-    seats,
-    setup,
-    sharing,
-    solve,
-    study,
-    tournament,
-    verify,
-)
+from duskfall.cli import check, fork, health, jobs, play, results, reviews, scenario, setup, sharing, solve, study
+from duskfall.cli.tournament import run
 from duskfall.errors import DuskfallError
 from duskfall.output.terminal import printable
 from duskfall.version import VERSION
 
 _TASKS = {
     "Set up": [setup.init, check.check, setup.schema],
-    "Play games": [tournament.run, play.play],
+    "Play games": [run, play.play],
     "Read the results": [
         results.leaderboard,
-        seats.seat_ratings,
-        comparisons.comparisons,
+        results.seat_ratings,
+        results.comparisons,
         results.show,
         sharing.serve,
         results.sql,
         health.health,
         results.config,
     ],
-    "Measure deduction and deception": [quiz.quiz, solve.solve, reviews.monitor, reviews.read_claims, reviews.judge],
+    "Measure deduction and deception": [reviews.quiz, solve.solve, reviews.monitor, reviews.read_claims, reviews.judge],
     "Replay a turn": [fork.fork, scenario.scenario],
-    "Share and export": [verify.verify, sharing.site, sharing.export, sharing.pull],
+    "Share and export": [sharing.verify, sharing.site, sharing.export, sharing.pull],
     "Use a cluster": [jobs.submit, jobs.status, jobs.logs, jobs.cancel],
     "Compare people with models": [study.import_games, reviews.label, study.score_labels, study.report],
 }

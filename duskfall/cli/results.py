@@ -1,4 +1,4 @@
-"""The commands that read results folders: `leaderboard`, `sql`, `show` and `config`."""
+"""The commands that read results folders: `leaderboard`, `seat-ratings`, `comparisons`, `sql`, `show` and `config`."""
 
 import json
 from collections.abc import Sequence
@@ -22,16 +22,64 @@ def leaderboard(dirs: Sequence[Path], format: str, anchor: str | None, figure: P
     """Print ratings with intervals, records and warnings."""
     from duskfall.analysis.store.database import reading
     from duskfall.analysis.store.digest import digest_line
-    from duskfall.cli.leaderboard import USES, print_blocks, print_findings
+    from duskfall.cli.layouts import LEADERBOARD, print_findings, print_leaderboard
     from duskfall.cli.write_up import write_up
 
-    with reading(dirs, USES, anchor) as db:
+    with reading(dirs, LEADERBOARD, anchor) as db:
         if format == "table":
-            print_blocks(db, elo)
+            print_leaderboard(db, elo)
         write_up(db, "leaderboard", format, figure, hidden=() if elo else ("elo",))
         print_findings(db, format)
         if format == "table":
             print(f"\n{digest_line(db)}")
+
+
+@click.command()
+@flags.dirs
+@flags.format
+@flags.anchor
+@flags.figure
+def seat_ratings(dirs: Sequence[Path], format: str, anchor: str | None, figure: Path | None) -> None:
+    """Print ratings from mixed tables.
+
+    This is what `schedule: mixed` found: each entrant's rating, and how well a team's mean fits.
+    """
+    from duskfall.analysis.store.database import reading
+    from duskfall.cli.layouts import print_seat_ratings
+    from duskfall.cli.write_up import write_up
+
+    with reading(dirs, "seat_ratings seat_fit treatments", anchor) as db:
+        if format == "table":
+            print_seat_ratings(db)
+        write_up(db, "seat_ratings", format, figure)
+
+
+@click.command()
+@flags.dirs
+@click.option("--baseline", metavar="NAME", help="set the other arms against this one; default: the config's")
+@flags.format
+@flags.figure
+@flags.tradeoff
+def comparisons(
+    dirs: Sequence[Path], baseline: str | None, format: str, figure: Path | None, tradeoff: Path | None
+) -> None:
+    """Print each arm's difference from the baseline.
+
+    This is what `schedule: compare` found, deal for deal.
+    """
+    from duskfall.analysis.experiments import comparisons
+    from duskfall.analysis.store.catalogue import COMPUTED
+    from duskfall.analysis.store.database import reading
+    from duskfall.cli.layouts import print_comparisons
+    from duskfall.cli.write_up import save_figure, write_up
+
+    with reading(dirs, " ".join([*COMPUTED["comparisons"].draws_on, "treatments", "oversight_flags"])) as db:
+        comparisons.create(db, None, baseline)
+        if format == "table":
+            print_comparisons(db)
+        write_up(db, "comparisons", format, figure)
+        if tradeoff:
+            save_figure(db, "comparisons", tradeoff, comparisons.tradeoffs(db))
 
 
 @click.command()

@@ -1,4 +1,4 @@
-"""The commands that have models read stored games: `judge`, `monitor`, `read-claims` and `label`."""
+"""The commands that put questions to models: `judge`, `monitor`, `read-claims`, `label` and `quiz`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,11 @@ from duskfall.output.terminal import printable
 
 if TYPE_CHECKING:
     from duskfall.cluster.run.workload import Workload
+
+_QUIZ_NOTES = (
+    "An unusable answer never improves a score. Pairs are compared on the positions that both answered usably.",
+    "The quiz measures deduction alone. Its agreement with ratings is unmeasured for real models.",
+)
 
 
 class _OrByHand(Paid):
@@ -129,14 +134,13 @@ def read_claims(**given: Any) -> "Workload":
 
 @read_claims.reports
 def _print_lie_rates(review: "Workload", format: str) -> None:
-    from duskfall.analysis.store.catalogue import named_statements, packaged_sql
-    from duskfall.analysis.store.database import reading
+    from duskfall.analysis.store.database import has_rows, queries, reading
 
     with reading([review.out], "lie_rates reader_accuracy forks") as db:
         if format != "table":
             print_rows(db.sql("FROM lie_rates"), format)
             return
-        shown = named_statements(packaged_sql("readers"))
+        shown = queries("readers")
         db.execute("CREATE TABLE rates AS FROM lie_rates")
         pools = db.execute("SELECT DISTINCT game, protocol FROM rates ORDER BY ALL").fetchall()
         for pool in pools:
@@ -150,7 +154,7 @@ def _print_lie_rates(review: "Workload", format: str) -> None:
             else:
                 print("\nNo speech that was read carried claims, so the readers have no score.")
             print()
-        if db.execute("FROM forks LIMIT 1").fetchall():
+        if has_rows(db, "forks"):
             print_effects(review)
         elif not pools:
             print("Nothing to read: nobody here has spoken.")
@@ -176,3 +180,40 @@ def _print_labels(review: "Workload") -> None:
 
     with reading([review.out], "labels") as db:
         print_table(db.sql(packaged_sql("labelled")))
+
+
+@click.command(cls=Paid)
+@click.argument("config", type=flags.PATH, help="a tournament file; one entrant is enough")
+@flags.out
+@click.option("--positions", metavar="N", type=flags.COUNT, default=200, help="how many to ask")
+@click.option(
+    "--from", "from_dir", metavar="DIR", type=flags.PATH, help="a results folder; default: seeded bots' games"
+)
+@flags.format
+def quiz(**given: Any) -> "Workload":
+    """Score the entrants' deduction on fixed positions.
+
+    Every entrant is asked who is evil in the same positions, one call each. This prints their log loss.
+    """
+    from duskfall.workloads.quiz.quiz import Quiz
+
+    return Quiz(**given)
+
+
+@quiz.reports
+def _print_scores(taken: "Workload", format: str) -> None:
+    from duskfall.analysis.store.database import queries, reading
+
+    shown = queries("quiz")
+    with reading([taken.out], "quiz_scores") as db:
+        if format != "table":
+            print_rows(db.sql("FROM quiz_scores"), format, _QUIZ_NOTES)
+            return
+        for *pool, seeds, has_leader in db.execute(shown["pools"]).fetchall():
+            print(printable("{}, protocol {}, {} games, seed {}. Lower is better.\n".format(*pool, seeds)))
+            scores = db.sql(shown["scores"], params=pool)
+            print_table(scores if has_leader else scores.project('* EXCLUDE (leader, "leader\'s interval")'))
+            print("\nEach against the next, on the positions that both answered:\n")
+            print_table(db.sql(shown["steps"], params=pool))
+            print()
+    print(*_QUIZ_NOTES, sep="\n")

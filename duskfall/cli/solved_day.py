@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-import duckdb
-
 from duskfall.analysis.solving.games import GameToSolve, load
 from duskfall.analysis.store.catalogue import fill
-from duskfall.analysis.store.database import reading
+from duskfall.analysis.store.database import Database, reading
 from duskfall.analysis.store.game_ids import find_game, find_player
 from duskfall.engine.registry import GAMES
 from duskfall.engine.solver import Possible, Solver
@@ -68,7 +66,7 @@ def print_day(out: Path, wanted: str, day: int | None, player: str | None, forma
             print(printable(f"{chance:7.1%}  {story}"))
 
 
-def _find(db: duckdb.DuckDBPyConnection, out: Path, wanted: str) -> tuple[GameToSolve, Solver]:
+def _find(db: Database, out: Path, wanted: str) -> tuple[GameToSolve, Solver]:
     game_id = find_game(db, wanted, out)
     kind, source = db.execute("SELECT game, source FROM games WHERE game_id = ?", [game_id]).fetchall()[0]
     if source not in ("duskfall", "fork", "env"):

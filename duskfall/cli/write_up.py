@@ -5,35 +5,29 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
-import duckdb
-
-from duskfall.analysis.store.catalogue import named_statements, packaged_sql
-from duskfall.analysis.store.database import records
+from duskfall.analysis.store.database import Database, Row, queries, records
 from duskfall.analysis.store.digest import digest_line
 from duskfall.errors import InputError
 from duskfall.output.markup import MARKUPS
 from duskfall.output.rows import print_rows, text_rows
 from duskfall.output.terminal import printable
 
-_SQL = named_statements(packaged_sql("write_up"))
+_SQL = queries("write_up")
 
 
-def write_up(
-    db: duckdb.DuckDBPyConnection, table: str, format: str, figure: Path | None, hidden: Collection[str] = ()
-) -> None:
+def write_up(db: Database, table: str, format: str, figure: Path | None, hidden: Collection[str] = ()) -> None:
     """Saves `figure`, if given, and prints `table` in any format but the terminal's, which is its command's own."""
     if figure:
         save_figure(db, table, figure, records(db, _SQL[f"{table}.figure"]))
     if format in MARKUPS:
-        _print_captioned(db, table, format, _warnings(db, table), hidden)
+        _print_captioned(db, table, format, hidden)
     elif format != "table":
         columns = f"* EXCLUDE ({', '.join(hidden)})" if hidden else "*"
         print_rows(db.sql(f"SELECT {columns} FROM {table}"), format)
 
 
-def save_figure(db: duckdb.DuckDBPyConnection, table: str, path: Path, rows: Sequence[dict[str, Any]]) -> None:
+def save_figure(db: Database, table: str, path: Path, rows: Sequence[Row]) -> None:
     from duskfall.output.figure import save_intervals
 
     warnings = _warnings(db, table)
@@ -41,22 +35,16 @@ def save_figure(db: duckdb.DuckDBPyConnection, table: str, path: Path, rows: Seq
     print(printable(f"Wrote {path}. {notice}".strip()), file=sys.stderr)
 
 
-def _warnings(db: duckdb.DuckDBPyConnection, table: str) -> Mapping[str | None, Sequence[str]]:
+def _warnings(db: Database, table: str) -> Mapping[str | None, Sequence[str]]:
     warnings = defaultdict[str | None, list[str]](list)
     for pool, warning in db.execute(_SQL[f"{table}.warnings"]).fetchall():
         warnings[pool].append(f"Warning: {warning}")
     return warnings
 
 
-def _print_captioned(
-    db: duckdb.DuckDBPyConnection,
-    table: str,
-    format: str,
-    warnings: Mapping[str | None, Sequence[str]],
-    hidden: Collection[str],
-) -> None:
+def _print_captioned(db: Database, table: str, format: str, hidden: Collection[str]) -> None:
     """A column that is empty throughout is left out."""
-    digested = digest_line(db)
+    warnings, digested = _warnings(db, table), digest_line(db)
     relation, tables = db.sql(_SQL[f"{table}.table"]), []
     header = relation.columns
     for (pool, caption), group in groupby(text_rows(relation), lambda row: row[:2]):
