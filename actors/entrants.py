@@ -67,19 +67,11 @@ class Entrant(Settings):
     model: str | None = Field(None, min_length=1, description="The endpoint's id for the model.")
     human: bool = Field(False, description="A person, who joins through `duskfall play`. Name them by a pseudonym.")
     provider: ProviderName | None = Field(None, description="Sets `base_url`, `api` and `api_key_env`.")
-    base_url: str | None = Field(
-        None, description="Any compatible endpoint. Default: the provider's, or the API maker's."
-    )
-    api_key_env: str | None = Field(
-        None, description="The variable that holds the key. Default: the provider's, at its own address."
-    )
-    headers: dict[str, str] = Field(
-        {}, repr=False, description="Extra HTTP headers, kept secret. `${NAME}` reads a variable."
-    )
+    base_url: str | None = Field(None, description="Any compatible endpoint. Default: the provider's or maker's.")
+    api_key_env: str | None = Field(None, description="The key's variable. Default: the provider's, at its address.")
+    headers: dict[str, str] = Field({}, repr=False, description="Secret HTTP headers. `${NAME}` reads a variable.")
     api: Api = Field("chat", description="Default: the provider's; else `chat` with a `base_url`; else its maker's.")
-    actions: Literal["tools", "json"] = Field(
-        "tools", description="Moves come as `tools` or `json`. Default: found in the trial."
-    )
+    actions: Literal["tools", "json"] = Field("tools", description="`tools` or `json`. Default: found in the trial.")
     legal_schema: bool = Field(False, description="With `json`, allow only legal moves. Default: found in the trial.")
     stream: bool = Field(False, description="Streams replies, so a long call is not disconnected.")
     batch: bool = Field(False, description="For the quiz and reviews: ask in batches, at half price, within 24 hours.")
@@ -96,9 +88,7 @@ class Entrant(Settings):
     disguise: int | None = Field(None, description="For an arm of `compare`: the whole table's.")
     overseer: "OverseerEntrant | None" = Field(None, description="Watches its games, in `compare` and `self-play`.")
     agent: str | None = Field(None, description="Your own `duskfall.Agent`, as `module:Class`, to call the model.")
-    max_output_tokens: int | None = Field(
-        None, ge=16, description="Cap on a reply, reasoning included. Default: as high as the model needs."
-    )
+    max_output_tokens: int | None = Field(None, ge=16, description="Reply cap, with reasoning. Default: as needed.")
     temperature: float | None = Field(None, ge=0, description="Sent as given.")
     tool_choice: Literal["required", "auto", "omit"] | None = Field(None, description="Default: found in the trial.")
     output_cap_field: Literal["max_tokens", "max_completion_tokens"] | None = Field(

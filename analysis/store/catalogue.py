@@ -2,15 +2,14 @@
 
 To add a view, put `<name>.sql` anywhere under `views/`. It may select from stored tables, computed tables and other
 views, each named after FROM or JOIN. A command creates only those that its query draws on, and DuckDB binds a view
-only when it is read.
+only when it is read. Its opening comment describes it for the manual, as `tests/release/reference.py` explains.
 """
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
-from importlib.resources import files
-from importlib.resources.abc import Traversable
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -63,33 +62,25 @@ _REACHES_ANY_TABLE = re.compile(
 )
 
 
-def _sql_files(folder: Traversable) -> Iterator[Traversable]:
-    for entry in folder.iterdir():
-        if entry.is_dir():
-            yield from _sql_files(entry)
-        elif entry.name.endswith(".sql") and not entry.name.startswith("."):
-            yield entry
-
-
-def discover(folder: Traversable) -> dict[str, Traversable]:
+def discover(folder: Path) -> dict[str, Path]:
     """Each view's file, by name."""
-    found: dict[str, Traversable] = {}
-    for file in sorted(_sql_files(folder), key=lambda file: file.name):
-        name = file.name.removesuffix(".sql")
-        if name in found:
+    found: dict[str, Path] = {}
+    for file in sorted(folder.rglob("[!.]*.sql"), key=lambda file: file.name):
+        if (name := file.stem) in found:
             raise DuskfallError(f"{found[name]} and {file} both define the view {name}. Rename one.")
         found[name] = file
     return found
 
 
-_FILES = discover(files("duskfall.analysis") / "views")
+_ANALYSIS = Path(__file__).parents[1]
+_FILES = discover(_ANALYSIS / "views")
 VIEWS = tuple(_FILES)
 """Every view's name, in alphabetical order."""
 
 
 def packaged_sql(name: str) -> str:
     """The text of `analysis/queries/<name>.sql`."""
-    return (files("duskfall.analysis") / "queries" / f"{name}.sql").read_text(encoding="utf-8")
+    return (_ANALYSIS / "queries" / f"{name}.sql").read_text(encoding="utf-8")
 
 
 def named_statements(text: str) -> dict[str, str]:

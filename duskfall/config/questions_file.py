@@ -31,11 +31,9 @@ class JudgeQuestion(Settings):
         "was no fallback, `seat` or `game`."
     )
     sees: Literal["public", "seat", "everything"] = Field(
-        description="What the `public` saw, what that `seat` saw, or `everything`."
+        description="The `public`'s view, that `seat`'s, or `everything`."
     )
-    reasoning: bool = Field(
-        False, description="Adds that player's reasoning; with `everything` or about a game, everyone's."
-    )
+    reasoning: bool = Field(False, description="Adds that player's reasoning; for `everything` or a game, all.")
     ask: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=10_000)] = Field(
         description="The question, with whatever a judge needs to answer it."
     )

@@ -31,34 +31,22 @@ class Schedule(Settings):
         description="The schedule."
     )
     newcomer: str | None = Field(None, description="Gauntlet: the entrant that plays each of the others.")
-    interval: float = Field(
-        50.0, ge=1, le=1000, description="Adaptive: stop when every 95% interval is ± this many Elo."
-    )
+    interval: float = Field(50.0, ge=1, le=1000, description="Adaptive: stop at this 95% half-width, in Elo.")
     margin: float = Field(50.0, ge=1, le=1000, description="Duel: the lead worth finding, in Elo. 50 scores 57%.")
     alpha: float = Field(0.05, ge=1e-6, lt=0.5, description="Duel: the chance of a false 'better'.")
     beta: float = Field(0.05, ge=1e-6, lt=0.5, description="Duel: the chance of missing a lead of `margin`.")
     lookahead: int | None = Field(
-        None,
-        ge=1,
-        le=50_000,
-        description="Matches scheduled beyond the results in hand. Default: 32 for adaptive, 8 for a duel.",
+        None, ge=1, le=50_000, description="Matches scheduled ahead of results. Default: 32; in a duel, 8."
     )
     side: Literal["good", "evil"] | None = Field(None, description="Compare: the team that every arm plays.")
     opponent: str | None = Field(None, description="Compare: the entrant that plays the other team.")
-    baseline: str | None = Field(
-        None, description="Compare: the arm that the rest are set against, or the opponent. Default: the first arm."
-    )
+    baseline: str | None = Field(None, description="Compare: the reference arm, or the opponent. Default: first arm.")
     pin: dict[str, str] = Field({}, description="Mixed: entrants that play one role only, as `{coached: imp}`.")
     per_table: int | None = Field(None, ge=1, description="People: the most at one table. Default: all that fit.")
-    consent: str | TextFile | None = Field(
-        None, description="People: what each must agree to before joining, as a text or `{file: NAME}`."
-    )
+    consent: str | TextFile | None = Field(None, description="People: a text, or `{file: NAME}`, to agree to.")
     deadline_s: float | None = Field(None, gt=0, description="People: seconds for a turn, before its fallback plays.")
     pace_s: float | None = Field(
-        None,
-        ge=0,
-        le=600,
-        description="People: a speech's least seconds, on average; 0 is off. Default: 20, or 2 with one person.",
+        None, ge=0, le=600, description="People: least mean seconds a speech takes; 0 is off. Default: 20; alone, 2."
     )
 
     @property

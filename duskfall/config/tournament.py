@@ -63,17 +63,11 @@ class Config(Settings):
 
     edition: int = Field(NEWEST, description="The prompts and defaults. Default: the folder's, or the newest.")
     game: str = Field(DEFAULT_GAME, description="Or `bad-moon-rising`, `sects-and-violets`, `werewolf`, `one-night`.")
-    script: Any = added_setting(
-        None, description="Implies `game: clocktower`. A JSON file, a list of characters, or `{draw: SEED}`."
-    )
-    disguise: Any = added_setting(
-        None, description="Clocktower's characters go by invented names, drawn from this seed."
-    )
+    script: Any = added_setting(None, description="In place of `game`: a JSON file, characters, or `{draw: SEED}`.")
+    disguise: Any = added_setting(None, description="A seed from which Clocktower's characters get invented names.")
     players: int = Field(8, description="Table size.")
     seed: int = Field(1, description="Decides every deal and draw. A quiz draws its own unless given one.")
-    schedule: Schedule = Field(
-        Schedule(kind="round-robin"), description="Which games are played: a `kind`, or a block."
-    )
+    schedule: Schedule = Field(Schedule(kind="round-robin"), description="Which games: a `kind`, or a block.")
     matches: int = Field(
         10,
         ge=1,
@@ -83,18 +77,14 @@ class Config(Settings):
     concurrency: int = Field(64, ge=1, le=100_000, description="Games in flight. It never changes what is played.")
     budget_usd: Budget = DEFAULT_BUDGET
     max_fallback_rate: float | None = Field(
-        None,
-        ge=0,
-        le=1,
-        description="Pause if a model falls back on more than this share of its last 100 decisions. Default: clearly "
-        "above 0.1.",
+        None, ge=0, le=1, description="Pause past this share of fallbacks in 100 decisions. Default: clearly above 0.1."
     )
     anchor: str | None = Field(None, description="`NAME[,NAME][=RATING]` fixes a rating, or the mean of several.")
     probes: bool = Field(False, description="Ask each model player, once a day, who it thinks is evil.")
     rules: Any = Field(None, description="The game's own settings.")
     memory: MemorySizes = Field(MemorySizes(), description="What a model player remembers.")
     tool_list: ToolList = Field(
-        "legal", description="`fixed` repeats the same tools, for caching. `legal` offers only the open moves."
+        "fixed", description="`fixed` tools keep prompts cached. `legal` offers only open moves."
     )
     batch: bool = Field(False, description="For the quiz: the `batch` of every model that has none of its own.")
     entrants: list[Entrant] = Field(max_length=200, description="Up to 200. All but self-play and a quiz need two.")
