@@ -25,7 +25,7 @@ _SET_ASIDE_ADVICE = (
 
 @click.command()
 @flags.dirs
-@click.option("--stall", metavar="SECONDS", type=float, help="flag a game that is this long without a reply")
+@click.option("--stall", metavar="SECONDS", type=float, help="flag a game this long unanswered; default: 300+")
 @flags.format
 def health(dirs: Sequence[Path], stall: float | None, format: str) -> None:
     """Print errors, latency, tokens and spend, even during a run."""

@@ -36,8 +36,8 @@ def serve(dirs: Sequence[Path], anchor: str | None, port: int, host: str) -> Non
 @flags.dirs
 @click.option("--out", metavar="FOLDER", type=flags.PATH, required=True, help="where to write the pages")
 @flags.anchor
-@click.option("--reasoning", is_flag=True, help="include reasoning, memories, beliefs, bids and polls")
-@click.option("--prompts", is_flag=True, help="include those, and instructions, prompts and replies")
+@click.option("--reasoning", is_flag=True, help="add reasoning, reviews that saw it, memories, beliefs, bids, polls")
+@click.option("--prompts", is_flag=True, help="add those, instructions, changed settings, prompts and replies")
 @click.option("--matches", metavar="N", type=flags.COUNT, help="write replays of only the first N matches")
 def site(
     dirs: Sequence[Path], out: Path, anchor: str | None, reasoning: bool, prompts: bool, matches: int | None

@@ -53,7 +53,7 @@ ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 
 
 class Config(Settings):
-    """The file may have up to 1 MB and 30 levels."""
+    """The file may have up to 1 MB and 30 levels. A `script` implies `game: clocktower`."""
 
     plays_matches: ClassVar[bool] = True
     """False in a command that wants only the entrants and the protocol."""
