@@ -13,7 +13,6 @@ from contextlib import closing
 from pathlib import Path
 
 from duskfall.actors.prompting.tokens import load_vocabulary
-from tests.actors.helpers import Wiretap
 from tests.fake_model import FakeModel
 from tests.harness import play_games
 from tests.release import edition_cases as cases
@@ -47,14 +46,13 @@ def tidy(folder):
 def goldens(edition, scratch):
     found = {"requests": {}, "bots": {}}
     for case in cases.REQUESTS[edition]:
-        with Wiretap(cases.answer) as model:
+        with FakeModel(cases.answer) as model:
             asyncio.run(
                 play_games(
                     cases.request_config(model, case, edition), scratch / case, vocabulary=load_vocabulary("gpt2")
                 )
             )
-        bodies = [body for own in model.bodies.values() for body in own]
-        found["requests"][case] = " ".join(cases.request_digests(bodies))
+        found["requests"][case] = " ".join(cases.request_digests(model))
     for game, players in cases.BOT_TABLES[edition]:
         asyncio.run(play_games(cases.bot_config(game, players, edition), out := scratch / f"{game}-{players}"))
         found["bots"][out.name] = cases.play_digests(out)

@@ -16,7 +16,6 @@ from duskfall.engine import stable_hash
 from duskfall.engine.editions import EDITIONS
 from duskfall.engine.werewolf import Werewolf
 from duskfall.errors import InputError
-from tests.actors.helpers import Wiretap
 from tests.fake_model import FakeModel
 from tests.harness import play_games
 from tests.ledger.helpers import in_ledger
@@ -53,14 +52,14 @@ def test_every_edition_is_frozen_but_the_next_releases():
 @pytest.mark.parametrize(("edition", "case"), every(cases.REQUESTS, 28))
 async def test_every_request_has_the_bytes_that_the_release_sent(edition, case, tmp_path, monkeypatch):
     def released_key(entrant, request, key=caching.cache_key):
-        """The value of a cache key is no part of an edition."""
+        """The value of a cache key is no part of an edition. This is the one that 1.1.0 sent."""
         return dict.fromkeys(key(entrant, request), f"{stable_hash(*request.system):x}")
 
-    monkeypatch.setattr(caching, "cache_key", released_key)
-    with Wiretap(cases.answer) as model:
+    if edition == 2:
+        monkeypatch.setattr(caching, "cache_key", released_key)
+    with FakeModel(cases.answer) as model:
         await play_games(cases.request_config(model, case, edition), tmp_path, vocabulary=load_vocabulary("gpt2"))
-    sent = cases.request_digests(body for own in model.bodies.values() for body in own)
-    assert sent == golden(edition, "requests")[case].split()
+    assert cases.request_digests(model) == golden(edition, "requests")[case].split()
 
 
 @pytest.mark.system
