@@ -1,31 +1,39 @@
-"""Writes the current format's fixtures: `python -m tests.release.make_fixtures`. A released one is never rewritten."""
+"""Writes this release's fixtures: `python -m tests.release.make_fixtures`. A released one is never rewritten.
+
+Each folder is named for its release, except `1` and `2`, which 1.0.0 and 1.1.0 wrote.
+"""
 
 import asyncio
+import csv
 import json
 import shutil
+import signal
 import sys
 import tempfile
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
 import duskfall
-from duskfall.analysis.store.schema import FORMAT_VERSION, TABLES
+from duskfall.analysis.store.schema import TABLES
 from duskfall.cli import main
-from duskfall.cluster.ledger import store
 from duskfall.engine.editions import NEWEST
 from duskfall.errors import Paused
+from tests.fake_batches import FakeBatches
 from tests.fake_model import FakeModel
 from tests.harness import BOT, Rig, play_games
 from tests.people.helpers import config as people_config
 from tests.people.helpers import room
 from tests.release import fixture_protocol
 from tests.release.freeze_edition import tidy
+from tests.runs.helpers import Command, until, write_config
 from tests.study.helpers import session, tables, write
 
 FIXTURES = Path(__file__).with_name("formats")
 PEOPLE = people_config(
     2, schedule={"consent": "May we keep it?"}, game="one-night", players=4, matches=2, rules={"speeches": 2}
 )
+QUESTIONS = {"questions": [{"name": "bold", "about": "seat", "sees": "seat", "ask": "Was this player bold?"}]}
 
 
 def digest(db, table, columns):
@@ -53,13 +61,59 @@ async def with_people(out):
         await asyncio.gather(*map(one_move, browsers))
 
 
+def quiz_in_batches(server):
+    entrant = server.entrant(price={"input": 1, "output": 2}, batch=True)
+    return {"edition": 3, "game": "werewolf", "seed": 1, "rules": {"speeches": 3, "max_days": 2}, "entrants": [entrant]}
+
+
+def with_open_batch(out):
+    """A quiz that was paused while the provider held its batch, and beside it what the provider held."""
+    with FakeBatches(ends=False) as server, tempfile.TemporaryDirectory() as files:
+        looks = []
+        server.on_look = lambda: looks.append(1)
+        config = write_config(Path(files), **quiz_in_batches(server))
+        with Command("quiz", config, "--out", out, "--positions", 2) as running:
+            until(lambda: looks or not running.running)
+            running.signal_group(signal.SIGINT)
+            running.finish(3)
+    [batch] = server.batches
+    held = {"id": batch.id, "order": batch.order, "bodies": {key: asked.body for key, asked in batch.asked.items()}}
+    out.with_suffix(".json").write_text(json.dumps(held) + "\n")
+
+
+def judge_and_label(out, model, files):
+    (questions := files / "questions.yaml").write_text(json.dumps(QUESTIONS))
+    duskfall.judge(out, questions, {"models": [model]})
+    assert main(["judge", str(out), "--questions", str(questions), "--sample", "4"]) == 0
+    [sheet] = out.glob("sample-*.csv")
+    drawn = [*csv.DictReader(sheet.read_text(encoding="utf-8-sig").splitlines(keepends=True))]
+    lines = ["question,game_id,item,label", *(f"bold,{row['game_id']},{row['item']},yes" for row in drawn)]
+    sheet.write_text("\n".join(lines))
+    assert main(["judge", str(out), "--questions", str(questions), "--labels", str(sheet)]) == 0
+    sheet.unlink()
+
+
+def abandon_a_game(config, out):
+    """Pauses part-way through a game, whose entrant then leaves the schedule."""
+    dear = config["entrants"][1] | {"name": "gone", "price": {"input": 50, "output": 1}}
+    with suppress(Paused):
+        duskfall.run(config | {"concurrency": 1, "budget_usd": 1.5, "entrants": [BOT, dear]}, out)
+    duskfall.run(config, out)
+
+
 def results(out):
     with FakeModel() as model, tempfile.TemporaryDirectory() as files:
         fake = model.entrant(price={"input": 1, "output": 2})
         config = {"players": 5, "matches": 1, "probes": True, "rules": {"discussion_rounds": 1, "max_days": 2}}
         config |= {"edition": NEWEST, "entrants": [BOT, fake | {"instructions": "Speak briefly."}]}
-        asyncio.run(play_games(config, out))
-        duskfall.import_games(write(tables(Path(files)), {"game_complete.json": session()}), out)
+        abandon_a_game(config, out)
+        judge_and_label(out, fake, Path(files))
+        duskfall.import_games(write(Path(files, "league"), {"league.csv": "good,evil,winner\nann,bob,good\n"}), out)
+        env = duskfall.Env("werewolf", play="evil", bots="heuristic")
+        while env.pending:
+            env.step([None for _ in env.pending])
+        env.record(out)
+        duskfall.import_games(write(tables(Path(files, "study")), {"game_complete.json": session()}), out)
         duskfall.label(out)
         duskfall.monitor(out, {"models": [fake]})
         duskfall.read_claims(out, {"models": [fake]})
@@ -96,9 +150,11 @@ async def paused(out):
 
 
 if __name__ == "__main__":
-    if (folder := FIXTURES / str(max(FORMAT_VERSION, store.FORMAT_VERSION))).exists():
-        sys.exit(f"{folder} exists. Raise the format's version first.")
+    if (folder := FIXTURES / duskfall.__version__).exists():
+        sys.exit(f"{folder} exists. Raise the release's number first.")
     results(folder / "finished")
     asyncio.run(paused(folder / "paused"))
     asyncio.run(with_people(folder / "people"))
+    with_open_batch(folder / "batched")
     tidy(folder / "people")
+    tidy(folder / "batched")

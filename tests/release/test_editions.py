@@ -120,11 +120,13 @@ async def test_calls_that_were_recorded_under_the_old_default_cap_answer_a_file_
 
 
 def assert_all_are_scored_together(out, finished):
-    [(protocol,)] = rows(finished, "SELECT protocol FROM protocols")
+    """An overseer is part of a protocol, so the newcomer shares only the bot's."""
+    protocols = dict(rows(finished, "SELECT entrant, protocol FROM seats JOIN games USING (game_id)"))
+    protocol = protocols["bot"]
     names = ("bot", "json", "newcomer", "tools")
     if rows(finished, "FROM games WHERE schedule = 'self-play'"):
-        played = rows(out, "SELECT protocol, entrant, games FROM self_play ORDER BY ALL")
-        assert played == [(protocol, name, 1) for name in names]
+        played = rows(out, "SELECT protocol, entrant, games FROM self_play ORDER BY entrant")
+        assert played == [(protocols.get(name, protocol), name, 1) for name in names]
     else:
         board = rows(out, "SELECT protocol, component, entrant, matches FROM leaderboard ORDER BY entrant")
         assert board == [(protocol, 1, name, 3) for name in names]

@@ -14,13 +14,15 @@ from duskfall.analysis.store import schema
 from duskfall.analysis.store.catalogue import COMPUTED, VIEWS
 from duskfall.cluster.ledger import folder
 from tests.analysis.helpers import command
+from tests.fake_batches import FakeBatches, Held, hurry
 from tests.fake_model import FakeModel
 from tests.harness import play_games
 from tests.ledger.helpers import in_ledger
+from tests.marks import slow
 from tests.people.helpers import room
 from tests.queries import query, rows
 from tests.release import fixture_protocol
-from tests.release.make_fixtures import FIXTURES, PEOPLE, digest
+from tests.release.make_fixtures import FIXTURES, PEOPLE, digest, quiz_in_batches
 from tests.runs.helpers import games_of
 
 
@@ -42,7 +44,9 @@ def test_results_open_whole(old, capsys):
         sizes[view] for view in ("leaderboard", "prompts", "claims", "beliefs", "monitor_accuracy", "utterances")
     )
     for game in query(old / "finished", "FROM games"):
-        assert "won on day" in command(capsys, "show", old / "finished", game["game_id"])
+        assert game["source"] == "outcomes" or "won on day" in command(
+            capsys, "show", old / "finished", game["game_id"]
+        )
 
 
 @pytest.mark.system
@@ -57,10 +61,25 @@ async def test_a_paused_ledger_resumes_to_the_call(old, tmp_path):
     assert query(old / "paused", spend) == query(tmp_path / "unbroken", spend)
 
 
-async def test_people_carry_on_from_their_saved_moves_with_their_answers_kept(tmp_path):
-    out = shutil.copytree(FIXTURES / "2/people", tmp_path / "old")
+@pytest.mark.system
+def test_an_open_batch_is_collected_and_not_sent_again(tmp_path, monkeypatch):
+    hurry(monkeypatch)
+    out = shutil.copytree(FIXTURES / "2.0.0/batched", tmp_path / "old")
+    held = json.loads((FIXTURES / "2.0.0/batched.json").read_text())
+    with FakeBatches() as server:
+        asked = {key: server.dialects["chat"].read(body, {}) for key, body in held["bodies"].items()}
+        server.batches.append(batch := Held(held["id"], "chat", asked, held["order"]))
+        server.end(batch)
+        duskfall.quiz(quiz_in_batches(server), out, positions=2)
+    assert server.batches == [batch]
+    assert rows(out, "SELECT positions, unusable FROM quiz_scores WHERE kind = 'model'") == [(2, 0)]
+
+
+@pytest.mark.parametrize(("release", "edition"), [("2", 2), slow("2.0.0", 3)])
+async def test_people_carry_on_from_their_saved_moves_with_their_answers_kept(tmp_path, release, edition):
+    out = shutil.copytree(FIXTURES / release / "people", tmp_path / "old")
     saved = in_ledger(out, "SELECT game_id, seat, decision, thinking_s FROM moves WHERE thinking_s IS NOT NULL")
-    async with room(PEOPLE | {"edition": 2}, out) as opened:
+    async with room(PEOPLE | {"edition": edition}, out) as opened:
         browsers = [await opened.browser(number) for number in range(2)]
         assert [len(each.status["played"]) for each in browsers] == [1, 1]
         await asyncio.gather(opened.start(), *(browser.play_on() for browser in browsers))
