@@ -195,11 +195,17 @@ def test_imported_games_are_counted_and_never_said_to_replay(bots, tmp_path, bes
     assert "none in that batch of `games`" in duskfall.verify(out).differences[0]
 
 
-@pytest.mark.parametrize("name", ["1/paused", "2/finished", "2/people"])
+@pytest.mark.parametrize("name", ["1/paused", "2/finished", "2/people", "2.0.0/finished"])
 def test_released_folders_verify(name, tmp_path):
     found = duskfall.verify(shutil.copytree(FORMATS / name, tmp_path / "copy"))
-    assert (found.differences, bool(found.unplayed)) == ([], "finished" not in name)
+    # The others were paused, or had a match abandoned.
+    assert (found.differences, bool(found.unplayed)) == ([], name != "2/finished")
     assert name != "2/finished" or found.digest == "12ffa7280392c3820fe016e75a5cd87f"
+
+
+def test_the_model_games_that_the_readme_opens_are_whole(pytestconfig):
+    found = duskfall.verify(pytestconfig.rootpath / "examples/model-games")
+    assert (found.differences, found.unplayed, found.digest) == ([], [], "daf1e9479ee22816d87d62d282716c97")
 
 
 def test_one_digest_is_carried_everywhere(bots, tmp_path, capsys):
