@@ -12,6 +12,16 @@ from tests.runs.helpers import command
 pytestmark = pytest.mark.system
 
 ROOT = Path(__file__).parents[2]
+EVERY_GAME = """
+import duskfall
+
+for game in ("trouble-brewing", "bad-moon-rising", "sects-and-violets", "werewolf", "one-night"):
+    env = duskfall.Env(game, play="good", bots="heuristic")
+    while env.pending:
+        assert env.prompt(env.pending[0])["messages"]
+        env.step([None for _ in env.pending])
+    print(env.outcome is not None)
+"""
 
 
 def uv(*args, cwd):
@@ -41,3 +51,6 @@ def test_a_wheel_and_git_install_the_same_duskfall_which_runs_beside_the_users_o
     installed = {"program": [tmp_path / "env/bin/duskfall"], "cwd": work, "env": {"PYTHONDONTWRITEBYTECODE": ""}}
     command("init", **installed)
     assert "heuristic" in command("run", "duskfall.yaml", "--out", "results", **installed).stdout
+    (work / "jinja2.py").unlink()
+    played = subprocess.run([tmp_path / "env/bin/python", "-c", EVERY_GAME], cwd=work, check=True, capture_output=True)
+    assert played.stdout.split() == [b"True"] * 5
