@@ -3,6 +3,7 @@
 import re
 import shutil
 from dataclasses import replace
+from itertools import count
 
 import pytest
 
@@ -139,16 +140,17 @@ def test_spend_on_record_counts_in_a_copy_that_has_no_ledger(model, tmp_path):
 
 
 def paused(config, out):
-    with pytest.raises(duskfall.Paused):
-        duskfall.run(config | {"budget_usd": 3}, out)
-    started = in_ledger(out, "SELECT game_id FROM games WHERE state = 'started'")
-    assert started
-    return {game_id for (game_id,) in started}
+    """The games in play at a pause. What it takes to get past the trial depends on the length of the prompts."""
+    for budget in count(3):
+        with pytest.raises(duskfall.Paused):
+            duskfall.run(config | {"budget_usd": budget}, out)
+        if started := in_ledger(out, "SELECT game_id FROM games JOIN calls USING (game_id) WHERE state = 'started'"):
+            return {game_id for (game_id,) in started}
 
 
 @pytest.mark.system
 def test_started_games_are_finished_when_a_newcomer_changes_the_tables(model, tmp_path):
-    config = TABLE | {"edition": 2, "schedule": "mixed", "matches": 2, "entrants": [model.entrant(price=DEAR), BOT]}
+    config = TABLE | {"schedule": "mixed", "matches": 2, "entrants": [model.entrant(price=DEAR), BOT]}
     started = paused(config, tmp_path)
     config["entrants"].append({"name": "new", "bot": "naive"})
     duskfall.run(config | {"budget_usd": "unlimited"}, tmp_path)
@@ -160,7 +162,7 @@ def test_started_games_are_finished_when_a_newcomer_changes_the_tables(model, tm
 
 @pytest.mark.system
 def test_every_dollar_is_in_one_row_though_games_are_abandoned_lost_in_flight_and_taken_up_again(model, tmp_path):
-    config = TABLE | {"edition": 2, "matches": 1, "entrants": [model.entrant(price=DEAR), BOT]}
+    config = TABLE | {"matches": 1, "entrants": [model.entrant(price=DEAR), BOT]}
     paused(config, tmp_path)
     in_ledger(tmp_path, "INSERT INTO permits VALUES ('gone', 'killed', 'g', 'h', 'a', 0.25, 1, 0, 'held')")
     for entrants, reasons in [(BOTS[:2], {"abandoned", "lost"}), (config["entrants"], {"lost"})]:
