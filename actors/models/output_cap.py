@@ -149,5 +149,5 @@ def _rambles(reply: Reply, text: str, written: int) -> bool:
 
 def _loops(text: str) -> bool:
     """Whether it ends by repeating itself, so that no cap would be enough. Prose shrinks to about half."""
-    ending = text[-4 * LONGEST_ANSWER :].encode()
+    ending = text[-4 * LONGEST_ANSWER :].encode(errors="replace")  # it may stop in the middle of a character
     return len(zlib.compress(ending)) * 20 < len(ending)

@@ -12,7 +12,7 @@ from duskfall.errors import Paused
 from tests.actors.helpers import TOKEN_COUNTER
 from tests.fake_model import Answer, FakeModel, play, sentence
 from tests.harness import BOT, play_games
-from tests.models.helpers import APIS, TABLE, decide, error
+from tests.models.helpers import APIS, TABLE, decide, edited, end_with, error, once
 from tests.queries import rows
 
 PROMPT = 5000
@@ -141,6 +141,14 @@ async def test_thinking_that_the_server_keeps_back_is_no_ramble():
 async def test_a_model_that_repeats_itself_is_given_no_higher_cap(part):
     exchange, caps = await uncapped(lambda _: Answer(**{part: "And so on. " * 9000}, stop="length"))
     assert (caps, exchange.outcomes) == ([32_000] * 3, ["cut_off"] * 3)
+
+
+async def test_a_call_that_is_cut_off_in_the_middle_of_an_emoji_is_given_a_higher_cap():
+    def cut(reply):
+        end_with("length", reply)["choices"][0]["message"]["tool_calls"][0]["function"]["arguments"] = '{"a": "\ud83d'
+
+    exchange, caps = await uncapped(once(edited(FakeModel.dialects["chat"], cut, needing(32_000))), api="chat")
+    assert (caps, exchange.outcomes) == ([32_000, 64_000], ["superseded", "ok"])
 
 
 async def test_thinking_that_pushes_the_prompt_out_of_the_window_makes_no_move():
