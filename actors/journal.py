@@ -6,7 +6,7 @@ is asked anything. A table of bots never waits for the disk, and writes its jour
 At a table with people, every move is written before they see what follows from it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from duskfall.actors.entrants import Entrant, OverseerEntrant
@@ -35,12 +35,6 @@ class JournalLedger(Protocol):
     async def extend_journal(self, game_id: str, epoch: int, entries: Sequence[JournalEntry]) -> None:
         """Returns once the entries are on disk. Raises Superseded unless `epoch` is the latest attempt."""
 
-    async def thoughts(self, game_id: str, seat: int, decisions: Sequence[int]) -> list[str]:
-        """The reasoning on record for these moves."""
-
-    async def discard_later_calls(self, game_id: str, epoch: int) -> None:
-        """Marks as superseded each recorded reply that belongs to no move in the journal."""
-
 
 class Journal:
     """The journal of one attempt at one game."""
@@ -53,17 +47,13 @@ class Journal:
         self._ledger = ledger
         self._attempt = game_id, epoch
         self._entrants = entrants
-        self._entries: dict[tuple[int, int], JournalEntry] = {}
+        self.entries: dict[tuple[int, int], JournalEntry] = {}
+        """Every move so far, by seat and decision."""
         self._unsaved: list[JournalEntry] = []
         self._bot_has_moved = False
 
-    @property
-    def entries(self) -> Mapping[tuple[int, int], JournalEntry]:
-        """Every move so far, by seat and decision."""
-        return self._entries
-
     async def load(self) -> None:
-        self._entries = {entry[:2]: entry for entry in await self._ledger.journal(self._attempt[0])}
+        self.entries = {entry[:2]: entry for entry in await self._ledger.journal(self._attempt[0])}
 
     def answers(self, seat: int, turn: Turn) -> Answers | None:
         """The moves on record for this turn, if it has been played.
@@ -72,7 +62,7 @@ class Journal:
         """
         found: list[Action | None] = []
         for number, decision in enumerate(turn.decisions, turn.number):
-            if (entry := self._entries.get((seat, number))) is None:
+            if (entry := self.entries.get((seat, number))) is None:
                 return None
             action = self._disguise.mask.action(entry.action) if self._disguise and entry.action else entry.action
             found.append(action and decision.check(action))
@@ -81,11 +71,11 @@ class Journal:
     def add(self, moves: Sequence[Move]) -> None:
         """Takes in the moves that it does not hold yet. They are not on disk until `save`."""
         for move in moves:
-            if move[:2] not in self._entries:
+            if move[:2] not in self.entries:
                 entrant = self._entrants[move.seat]
                 version = entrant.own_bot.version if entrant.own_bot else None
                 entry = JournalEntry(move.seat, move.decision, None if move.fallback else move.action, version)
-                self._entries[move[:2]] = entry
+                self.entries[move[:2]] = entry
                 self._unsaved.append(entry)
                 self._bot_has_moved |= entrant.model is None or entrant.has_own_code
                 # An overseer fails with no reply on record if its request is rejected.
@@ -99,7 +89,7 @@ class Journal:
             JournalEntry(seat, number, move, None, thinking_s) for number, move in enumerate(answers, turn.number)
         ]
         await self._ledger.extend_journal(*self._attempt, entries)
-        self._entries |= {entry[:2]: entry for entry in entries}
+        self.entries |= {entry[:2]: entry for entry in entries}
 
     async def save_before_asking(self, seats: Sequence[int]) -> None:
         """Saves, if one of these seats is about to pay for a call that depends on a move that is not on disk."""
@@ -110,7 +100,3 @@ class Journal:
         if self._unsaved:
             await self._ledger.extend_journal(*self._attempt, self._unsaved)
             self._unsaved, self._bot_has_moved = [], False
-
-    async def discard_later_calls(self) -> None:
-        """Has the next attempt ask afresh from where the journal ends."""
-        await self._ledger.discard_later_calls(*self._attempt)

@@ -84,7 +84,7 @@ class SeatHost:
     def warm_up(self) -> None:
         """Loads the SDKs now, beside the other seats, instead of holding up this seat's first turn."""
         for caller in self._callers.values():
-            caller.warm_up()
+            caller.endpoint.warm_up()
 
     async def take(self, assignment: SeatAssignment, turn: Turn, played: Answers | None = None) -> Answers | None:
         """Plays a turn or, given the moves that were `played` in it before, only catches up with it and gives None.

@@ -33,6 +33,12 @@ class GameLedger(JournalLedger, typing.Protocol):
 
     async def finish_game(self, game_id: str, epoch: int, record: GameRecord) -> float: ...
 
+    async def thoughts(self, game_id: str, seat: int, decisions: Sequence[int]) -> list[str]:
+        """The reasoning on record for these moves."""
+
+    async def discard_later_calls(self, game_id: str, epoch: int) -> None:
+        """Marks as superseded each recorded reply that belongs to no move in the journal."""
+
 
 class Result(NamedTuple):
     error: str | None = None
@@ -106,6 +112,7 @@ class _Attempt:
     def __init__(self, storyteller: Storyteller, spec: GameSpec, epoch: int) -> None:
         self._storyteller = storyteller
         self._spec = spec
+        self._epoch = epoch
         arms = [name for name in sorted(spec.names) if storyteller.entrants[name].table_rules]
         arm = max(arms, key=lambda name: bool(storyteller.entrants[name].overseer), default=None)
         self._protocol = storyteller.protocol.under(storyteller.entrants[arm].table_rules if arm else {})
@@ -146,7 +153,7 @@ class _Attempt:
             await self._journal.save()
             if isinstance(error, Diverged) and self._has_agent:
                 # A user's changed agent asks other questions. Anything else that diverges is a bug.
-                await self._journal.discard_later_calls()
+                await self._storyteller.ledger.discard_later_calls(self._spec.game_id, self._epoch)
                 raise Superseded(self._spec.game_id) from None
             raise
 

@@ -1,1 +1,1 @@
-"""Running a tournament: config, schedule, drivers, the ledger and export."""
+"""How any paid work is run: the runner, its ledger, the fleet of actors, cluster jobs and publishing."""

@@ -30,9 +30,7 @@ class Anthropic(Dialect):
 
     def settings(self, request: Request) -> Json:
         entrant = self.entrant
-        body: Json = {"model": entrant.model, "max_tokens": entrant.output_cap}
-        if entrant.temperature is not None:
-            body["temperature"] = entrant.temperature
+        body = self.opening("max_tokens")
         if entrant.reasoning_effort == "none":
             body["thinking"] = {"type": "disabled"}
         elif entrant.reasoning_effort:

@@ -7,7 +7,8 @@ them after a restart waits for the same batch. If its id never reached the disk,
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Coroutine
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -89,10 +90,8 @@ class Batches:
         label = earlier.label if earlier else self._join(permit, body)
         results = await asyncio.shield(self._tasks[label])
         result = results.by_id.pop(permit.id, results.others)
-        if isinstance(result, ProviderError):  # a copy, as a whole batch may share one
-            raise ProviderError(
-                result.kind, result.detail, retry_after=result.retry_after, maybe_billed=result.maybe_billed
-            )
+        if isinstance(result, ProviderError):
+            raise replace(result, suspect=False)  # a copy, as a whole batch may share one
         return result
 
     async def close(self) -> None:
@@ -168,14 +167,12 @@ class Batches:
         async def look() -> Results | None:
             return await self._service.results(await self._service.get(batch_id))
 
-        try:
+        with suppress(ProviderError):
             for looks in count():
                 if results := await self._patiently(look):
-                    break
+                    return results
                 await _pause(looks)
-        except ProviderError:
-            return None
-        return results
+        return None
 
     async def _stray(self, batch: Batch) -> Results | None:
         """The results of a batch whose id we never heard, or None if it was not created."""

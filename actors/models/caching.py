@@ -6,7 +6,7 @@ prompt grows, so a prefix that one call stored ends on a block of the next.
 
 import re
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.models.messages import Json, Request
@@ -26,11 +26,6 @@ _PIECES_IN_A_BLOCK = 4
 turn's prefix unless more than about 80 lines have been added since."""
 
 
-class Block(NamedTuple):
-    text: str
-    stable: bool
-
-
 def style_of(entrant: Entrant) -> Style | None:
     """The marks that a model honours through Chat or Responses, by its name. None if it honours none or they are off.
 
@@ -43,11 +38,6 @@ def style_of(entrant: Entrant) -> Style | None:
         return "claude"
     version = _GPT_VERSION.match(model)
     return "gpt" if version and (int(version[1]), int(version[2] or 0)) >= (5, 6) else None
-
-
-def cache_options(entrant: Entrant) -> Json:
-    """Stops OpenAI from adding a mark of its own at the end of the prompt."""
-    return {"prompt_cache_options": {"mode": "explicit"}} if style_of(entrant) == "gpt" else {}
 
 
 def cache_key(entrant: Entrant, request: Request) -> Json:
@@ -65,10 +55,9 @@ def marked(request: Request, style: Style, part_type: str, mark: Json) -> tuple[
     OpenAI looks for a stored prefix only at a mark, so every stable block gets one. Claude allows four: the rules,
     the system prompt, the oldest notes, and the newest stable line.
     """
-    system = [{"type": part_type, "text": block.text} | mark for block in system_blocks(request)]
-    blocks = user_blocks(request)
-    user: list[Json] = [{"type": part_type, "text": block.text} for block in blocks]
-    stable = [part for part, block in zip(user, blocks, strict=True) if block.stable]
+    system = [{"type": part_type, "text": text} | mark for text in system_blocks(request)]
+    user: list[Json] = [{"type": part_type, "text": text} for text in user_blocks(request)]
+    stable = user[:-1]
     if style == "claude":
         # Notes replace the text they are made from, so storing that text would be paid for and never read.
         stable = [*stable[:1], *stable[-1:]] if request.must_call or request.schema else []
@@ -86,20 +75,21 @@ def messages(entrant: Entrant, request: Request, part_type: str, claude_mark: Js
     return [*first, *request.later_messages()]
 
 
-def system_blocks(request: Request) -> list[Block]:
+def system_blocks(request: Request) -> list[str]:
     """The rules, which every player shares, and then the rest."""
-    return [block._replace(stable=True) for block in _cut(request.system, [1])]
+    return _cut(request.system, [1])
 
 
-def user_blocks(request: Request) -> list[Block]:
+def user_blocks(request: Request) -> list[str]:
+    """The next request is likely to repeat all but the last."""
     return _cut(request.user, range(_PIECES_IN_A_BLOCK, request.stable + 1, _PIECES_IN_A_BLOCK))
 
 
-def _cut(pieces: tuple[str, ...], ends: Iterable[int]) -> list[Block]:
+def _cut(pieces: tuple[str, ...], ends: Iterable[int]) -> list[str]:
     """Joins the pieces into blocks at `ends`. It skips a cut that would leave a blank block, which providers refuse."""
     blocks, start = [], 0
     for end in ends:
         if any(map(str.strip, pieces[start:end])) and any(map(str.strip, pieces[end:])):
-            blocks.append(Block("\n".join(pieces[start:end]) + "\n", True))
+            blocks.append("\n".join(pieces[start:end]) + "\n")
             start = end
-    return [*blocks, Block("\n".join(pieces[start:]), False)]
+    return [*blocks, "\n".join(pieces[start:])]

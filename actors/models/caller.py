@@ -14,7 +14,6 @@ from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
 
 from duskfall.actors.driving import drive_async
-from duskfall.actors.entrants import Entrant
 from duskfall.actors.models import costs
 from duskfall.actors.models.batches import Batches, BatchLedger
 from duskfall.actors.models.call_ledger import (
@@ -30,8 +29,9 @@ from duskfall.actors.models.call_ledger import (
     prompt_hash,
 )
 from duskfall.actors.models.endpoint import Body, Endpoint, Route
-from duskfall.actors.models.faults import ProviderError, refuse_truncated
-from duskfall.actors.models.messages import ModelFailure, ParsedReply, Reply, Request, Usage
+from duskfall.actors.models.evidence import refuse_truncated
+from duskfall.actors.models.faults import ProviderError
+from duskfall.actors.models.messages import ModelFailure, ParsedReply, Reply, Request
 from duskfall.actors.models.outage import Outage
 from duskfall.actors.models.output_cap import OutputCap, OutputCaps
 from duskfall.actors.models.remedies import explain
@@ -111,14 +111,13 @@ class Caller:
     ) -> None:
         self.entrant = resolved.entrant
         self._account = resolved.account
-        self._server = resolved.server
-        self._trial_usd = resolved.trial_usd
-        self._endpoint = Endpoint(resolved.entrant, resolved.key, resolved.variables)
+        self._resolved = resolved
+        self.endpoint = Endpoint(resolved.entrant, resolved.key, resolved.variables)
         self._caps = OutputCaps(resolved.entrant, resolved.server.window)
         self._ledger = ledger
         self._holder = holder
         self.has_sent = False
-        self._batches = Batches(self._endpoint, resolved.account, batches) if batches else None
+        self._batches = Batches(self.endpoint, resolved.account, batches) if batches else None
 
     async def ask(self, context: CallContext, ask: Ask, retry_note: RetryNote) -> CallRecord:
         """The last attempt. Its `answer` is None if no attempt gave a usable one."""
@@ -131,13 +130,10 @@ class Caller:
 
         return await drive_async(attempts(request, retry_note), attempt)
 
-    def warm_up(self) -> None:
-        self._endpoint.warm_up()
-
     async def close(self) -> None:
         if self._batches:
             await self._batches.close()
-        await self._endpoint.close()
+        await self.endpoint.close()
 
     async def _attempt(self, attempt: _Attempt) -> CallRecord:
         """One attempt, sent again for as long as it is the provider, or a cap of ours, that fails it."""
@@ -162,10 +158,13 @@ class Caller:
         member, batch = (self._batches and self._batches.ledger.claim(key)) or (None, None)
         batches = self._batches if member or (self.entrant.batch and key.purpose != CHECK) else None
         cap.tokens = member.output_cap if member else cap.tokens
-        body = self._endpoint.encode(request, cap.tokens, bool(batches))
+        body = self.endpoint.encode(request, cap.tokens, bool(batches))
         billed = self.entrant.model_copy(update={"max_output_tokens": cap.tokens, "batch": bool(batches)})
         worst = costs.worst_case(billed, len(body.content))
-        self.warm_up()
+        pieces = (*request.system, *request.dialogue, body.settings)
+        ids = [*map(_text_id, pieces)]
+        system_ids, user_ids = ids[: len(request.system)], ids[len(request.system) : -1]
+        self.endpoint.warm_up()
         permit = PermitRequest(
             member.id if member else uuid4().hex,
             key,
@@ -177,25 +176,22 @@ class Caller:
             worst.usd,
             worst.tokens,
             str(self.entrant.model),
-            prompt_hash(list(map(_text_id, request.system)), list(map(_text_id, request.dialogue))),
+            prompt_hash(system_ids, user_ids),
             recorded_only,
-            slots=None if self.entrant.limits.concurrency else self._server.slots,
+            slots=None if self.entrant.limits.concurrency else self._resolved.server.slots,
             cap_can_fall=cap.cheaper is not None,
             cap_can_rise=cap.can_rise and not member,
-            trial_usd=self._trial_usd,
+            trial_usd=self._resolved.trial_usd,
         )
         if recorded := await self._ledger.begin(permit):
-            was_read = recorded.outcome == "ok" or recorded.detail is not None
-            return (
-                recorded
-                if was_read
-                else judged(recorded, self._endpoint.read(str(recorded.reply)), read, key.attempt)[0]
-            )
+            if recorded.outcome == "ok" or recorded.detail is not None:  # it has been read
+                return recorded
+            return judged(recorded, self.endpoint.read(str(recorded.reply)), read, key.attempt)[0]
         self.has_sent = True
         started, call, slow_down_s = batch.sent_at if batch else time.time(), None, None
         try:
             raw, reply = await self._send(attempt, body, partial(batches.send, permit, batch) if batches else None)
-            call = _billed(billed, worst, started, reply.usage, maybe_billed=True)
+            call = costs.bill(billed, worst, reply.usage, True, started, max(time.time() - started, 0.0))
             call = call._replace(reply=raw, host=reply.host or call.host, served_model=reply.served_model)
             call, cut_off = judged(call, reply, read, key.attempt)
             if cut_off and cap.wants_more(reply):
@@ -204,7 +200,7 @@ class Caller:
             cap.served(call.outcome == "ok")
             return call
         except ProviderError as error:
-            call = _billed(billed, worst, started, error.usage, error.maybe_billed)
+            call = costs.bill(billed, worst, error.usage, error.maybe_billed, started, max(time.time() - started, 0.0))
             call = call._replace(outcome="provider_error", detail=f"{error.kind}: {error.detail}")
             wait = outage.add(error, 0.0 if batches else call.latency_s)
             slow_down_s = wait if error.crowded else None
@@ -212,19 +208,22 @@ class Caller:
         finally:
             # A reply is paid for, so it is kept even if reading it hits a bug of ours. A replay reads it again.
             if call:
-                await self._record(context, permit, request, body, call, slow_down_s)
+                call = call._replace(system_texts=system_ids, user_texts=user_ids, request_text=ids[-1])
+                texts = {id_: text for id_, text in zip(ids, pieces, strict=True) if id_ not in context.recorded_texts}
+                await self._ledger.record(permit, call, texts, slow_down_s)
+                context.recorded_texts.update(texts)
 
     async def _send(self, attempt: _Attempt, body: Body, via: Route | None) -> tuple[str, Reply]:
         try:
-            raw, reply = await self._endpoint.send(body, via)
+            raw, reply = await self.endpoint.send(body, via)
         except ProviderError as error:
             if attempt.cap.meets_models_limit(error):
-                return self._endpoint.as_reply(error, "cut_off")
+                return self.endpoint.as_reply(error, "cut_off")
             if attempt.outage.is_models_own(error):
-                return self._endpoint.as_reply(error, "garbled")
+                return self.endpoint.as_reply(error, "garbled")
             raise
         if self.entrant.detect_truncation:
-            refuse_truncated(attempt.ask.request, reply, self._server.window)
+            refuse_truncated(attempt.ask.request, reply, self._resolved.server.window)
         return raw, reply
 
     async def _wait_out(self, attempt: _Attempt, error: ProviderError) -> None:
@@ -259,23 +258,6 @@ class Caller:
             return False
         return True
 
-    async def _record(
-        self,
-        context: CallContext,
-        permit: PermitRequest,
-        request: Request,
-        body: Body,
-        call: CallRecord,
-        slow_down_s: float | None,
-    ) -> None:
-        pieces = (*request.system, *request.dialogue, body.settings)
-        ids = [_text_id(piece) for piece in pieces]
-        texts = {id_: piece for id_, piece in zip(ids, pieces, strict=True) if id_ not in context.recorded_texts}
-        split = len(request.system)
-        call = call._replace(system_texts=ids[:split], user_texts=ids[split:-1], request_text=ids[-1])
-        await self._ledger.record(permit, call, texts, slow_down_s)
-        context.recorded_texts.update(texts)
-
 
 def attempts(request: Request, retry_note: RetryNote) -> Generator[tuple[int, Request], CallRecord, CallRecord]:
     """The one loop that retries an unusable reply. It yields each attempt with its number, and gives the last call."""
@@ -290,15 +272,6 @@ def attempts(request: Request, retry_note: RetryNote) -> Generator[tuple[int, Re
 def retried(request: Request, retry_note: RetryNote, problem: str, attempt: int) -> Request | None:
     """What follows a failed `attempt`, unless it was the last: the first request, with a note of what was wrong."""
     return request.extended(retry_note(problem, attempt + 1, ATTEMPTS)) if attempt < ATTEMPTS else None
-
-
-def _billed(
-    entrant: Entrant, worst: costs.WorstCase, started: float, usage: Usage | None, maybe_billed: bool
-) -> CallRecord:
-    """A call's time, tokens and cost, before its reply is read."""
-    latency = max(time.time() - started, 0.0)
-    call = CallRecord(entrant.name, "unparseable", entrant.host, int(started * 1000), latency)
-    return call._replace(**costs.bill(entrant, worst, usage, maybe_billed, started, latency)._asdict())
 
 
 def judged(call: CallRecord, reply: Reply, read: Read, attempt: int) -> tuple[CallRecord, bool]:

@@ -25,25 +25,13 @@ class Chat(Dialect):
 
     def settings(self, request: Request) -> Json:
         entrant = self.entrant
-        body: Json = {
-            "model": entrant.model,
-            entrant.output_cap_field or "max_tokens": entrant.output_cap,
-        }
-        if entrant.temperature is not None:
-            body["temperature"] = entrant.temperature
+        body = self.opening(entrant.output_cap_field or "max_tokens")
         if entrant.reasoning_effort:
             body["reasoning_effort"] = entrant.reasoning_effort
         elif self.summarises(_REASONERS):  # Gemini refuses this together with an effort
             body["extra_body"] = {"google": {"thinking_config": {"include_thoughts": True}}}
-        body |= caching.cache_options(entrant)
-        if request.tools:
-            body["tools"] = [
-                {"type": "function", "function": {**tool._asdict(), "strict": True}} for tool in request.tools
-            ]
-            if choice := self.tool_choice(request):
-                body["tool_choice"] = choice
-            if entrant.single_call:
-                body["parallel_tool_calls"] = False
+        tools = [{"type": "function", "function": {**tool._asdict(), "strict": True}} for tool in request.tools]
+        body |= self.openai_settings(request, tools)
         if request.schema:
             schema = {"name": "answer", "strict": True, "schema": request.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -72,8 +60,7 @@ class Chat(Dialect):
         return raw | {"choices": [choice | {"message": message}]}
 
     def usage(self, raw: Json) -> Usage | None:
-        used = raw.get("usage")
-        if not isinstance(used, dict):
+        if not isinstance(used := raw.get("usage"), dict):
             return None
         sent, written = count(used, "prompt_tokens"), count(used, "completion_tokens")
         missing = missing_counts(used, "prompt_tokens", "completion_tokens")

@@ -8,6 +8,7 @@ from math import ceil
 from typing import Any, NamedTuple
 
 from duskfall.actors.entrants import Entrant, Price, Tariff
+from duskfall.actors.models.call_ledger import CallRecord
 from duskfall.actors.models.messages import Usage
 
 _BATCH = "batch"
@@ -36,46 +37,33 @@ class WorstCase(NamedTuple):
     output: int
 
 
-class Bill(NamedTuple):
-    """What a call counts for. The fields are columns of the `calls` table, and a count that is not believed is None."""
-
-    cost_usd: float | None
-    unconfirmed_usd: float = 0.0
-    usage_problem: str | None = None
-    input_tokens: int | None = None
-    cached_tokens: int | None = None
-    cache_write_tokens: int | None = None
-    output_tokens: int | None = None
-    reasoning_tokens: int | None = None
-
-
 def bill(
     entrant: Entrant, worst: WorstCase, usage: Usage | None, maybe_billed: bool, sent_at: float, latency_s: float = 0.0
-) -> Bill:
-    """Settles one request. `maybe_billed` says whether the model may have run, if there is no usage to tell."""
+) -> CallRecord:
+    """A call's time, tokens and cost, before its reply is read. A count that is not believed is None.
+
+    `maybe_billed` says whether the model may have run, if there is no usage to tell.
+    """
+    call = CallRecord(entrant.name, "unparseable", entrant.host, int(sent_at * 1000), latency_s)
     if usage is None or not (usage.input or usage.output or usage.cost_usd):
         said_free = usage is not None and usage.cost_usd == 0 and not usage.missing
         if maybe_billed and not said_free:
-            return Bill(None, worst.usd, "No usage was reported.")
-        return Bill(0.0, input_tokens=0, output_tokens=0)
+            return call._replace(unconfirmed_usd=worst.usd, usage_problem="No usage was reported.")
+        return call._replace(cost_usd=0.0, input_tokens=0, output_tokens=0)
 
     usd, doubt = _priced(entrant, usage, sent_at, sent_at + latency_s)
     bad_input = _input_problem(usage, worst)
     bad_output = _output_problem(usage, worst, may_be_empty=not maybe_billed or bool(usage.cost_usd))
-    settled = Bill(usd, doubt)
     if not bad_input:
-        settled = settled._replace(
-            input_tokens=usage.input, cached_tokens=usage.cached, cache_write_tokens=usage.cache_write
-        )
+        call = call._replace(input_tokens=usage.input, cached_tokens=usage.cached, cache_write_tokens=usage.cache_write)
     if not bad_output:
-        settled = settled._replace(output_tokens=usage.output, reasoning_tokens=usage.reasoning)
-
+        call = call._replace(output_tokens=usage.output, reasoning_tokens=usage.reasoning)
     tokens = (worst.input if bad_input else usage.input) + (worst.output if bad_output else usage.output)
     problem = "; ".join(filter(None, (bad_input, bad_output, _cost_problem(usage, worst, tokens))))
     if not problem:
-        return settled
+        return call._replace(cost_usd=usd, unconfirmed_usd=doubt)
     opening = OVERCLAIM if (usd or 0.0) + doubt > worst.usd else "The usage is not believed"
-    return settled._replace(cost_usd=None, unconfirmed_usd=worst.usd, usage_problem=f"{opening}: {problem}.")
+    return call._replace(unconfirmed_usd=worst.usd, usage_problem=f"{opening}: {problem}.")
 
 
 def list_cost(entrant: Entrant, usage: Usage) -> float | None:
@@ -155,9 +143,8 @@ def _written_cost(price: Price, usage: Usage) -> float:
     cached = price.input if price.cached is None else price.cached
     written = price.input * _CACHE_WRITE_MARKUP if price.cache_write is None else price.cache_write
     fresh = max(usage.input - usage.cached - usage.cache_write, 0)
-    return (
-        fresh * price.input + usage.cached * cached + usage.cache_write * written + usage.output * price.output
-    ) / 1e6
+    sent = fresh * price.input + usage.cached * cached + usage.cache_write * written
+    return (sent + usage.output * price.output) / 1e6
 
 
 def _listed_cost(prices: Any, usage: Usage) -> float:

@@ -7,6 +7,7 @@ from math import inf
 from typing import Any, ClassVar
 
 from duskfall.actors.entrants import Entrant
+from duskfall.actors.models.caching import style_of
 from duskfall.actors.models.messages import Json, Reply, Request, Usage
 
 
@@ -34,6 +35,23 @@ class Dialect(ABC):
     def summarises(self, reasoners: re.Pattern[str]) -> bool:
         """Whether to ask for a summary where no effort is set. `reasoners` names the models that then reason."""
         return self.entrant.reasoning_summaries and bool(reasoners.search(str(self.entrant.model)))
+
+    def opening(self, cap_field: str, **more: Any) -> Json:
+        """The first of the `settings`."""
+        temperature = {} if self.entrant.temperature is None else {"temperature": self.entrant.temperature}
+        return {"model": self.entrant.model, cap_field: self.entrant.output_cap, **more, **temperature}
+
+    def openai_settings(self, request: Request, tools: list[Json]) -> Json:
+        """What both of OpenAI's APIs say of the cache, and then of tools."""
+        # Otherwise OpenAI adds a cache mark of its own at the end of the prompt.
+        body: Json = {"prompt_cache_options": {"mode": "explicit"}} if style_of(self.entrant) == "gpt" else {}
+        if tools:
+            body["tools"] = tools
+            if choice := self.tool_choice(request):
+                body["tool_choice"] = choice
+            if self.entrant.single_call:
+                body["parallel_tool_calls"] = False
+        return body
 
     @abstractmethod
     def prompt(self, request: Request) -> Json:

@@ -1,13 +1,11 @@
 """One HTTP exchange with a model. Whatever comes back is scrubbed of the key before anything else sees it."""
 
-import asyncio
 import json
 import marshal
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import aclosing
 from functools import cached_property, lru_cache
 from hashlib import blake2b
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic import SecretStr
 
@@ -23,8 +21,6 @@ from duskfall.actors.models.messages import Json, Reply, Request, Stop, Usage
 from duskfall.actors.models.output_cap import HIGH
 from duskfall.actors.models.responses import Responses
 from duskfall.written_secrets import VARIABLE, each_text, filled
-
-T = TypeVar("T")
 
 DIALECTS: dict[str, type[Dialect]] = {"chat": Chat, "responses": Responses, "anthropic": Anthropic}
 
@@ -92,10 +88,9 @@ class Endpoint:
             require_evidence(reply, reason)
             return raw, reply
         except ProviderError as error:
-            self._scrub(error)
             if error.kind in _MODELS_OWN:
-                return self.as_reply(error, error.kind)
-            raise error from None
+                return self.as_reply(self._scrubbed(error), error.kind)
+            raise self._scrubbed(error) from None
 
     def as_reply(self, error: ProviderError, failure: str) -> tuple[str, Reply]:
         """What `send` gives for an error that stands for one of the model's own failures."""
@@ -105,21 +100,18 @@ class Endpoint:
 
     async def request(self, method: str, path: str, **body: Any) -> str:
         """The text at another of the API's paths, however long. Raises ProviderError."""
-        page = self._page(method, self.dialect.base_url + path, True, **body)
         try:
-            return self._credentials.scrub_reply(await self._within(self.entrant.timeout_s, page))
+            page = await self._client.page(method, self.dialect.base_url + path, self.entrant.timeout_s, True, **body)
         except ProviderError as error:
-            self._scrub(error)
-            raise error from None
+            raise self._scrubbed(error) from None
+        return self._credentials.scrub_reply(page)
 
     async def fetch(self, path: str, body: Json | None = None) -> Json:
         """A page beside the API, in which the server describes itself. It is empty if there is no such page."""
-        self.warm_up()
-        asking = self._page(
-            "POST" if body else "GET", self.dialect.base_url.removesuffix("/v1") + path, False, json=body
-        )
+        method, timeout = ("POST", self.entrant.timeout_s) if body else ("GET", _PAGE_TIMEOUT_S)
+        url = self.dialect.base_url.removesuffix("/v1") + path
         try:
-            page = json.loads(await self._within(self.entrant.timeout_s if body else _PAGE_TIMEOUT_S, asking))
+            page = json.loads(await self._client.page(method, url, timeout, False, json=body))
         except (ProviderError, ValueError, RecursionError):
             return {}
         return page if isinstance(page, dict) else {}
@@ -182,65 +174,12 @@ class Endpoint:
     async def _exchange(self, body: Body) -> Any:
         # A cap that has had to rise gives the model longer in proportion.
         timeout = self.entrant.timeout_s * (1 if self.entrant.max_output_tokens else max(body.output_cap / HIGH, 1))
-        return await self._within(timeout, self._post(body.content))
+        return await self._client.call(body.content, timeout)
 
-    async def _within(self, timeout: float, exchange: Awaitable[T]) -> T:
-        """Whatever goes wrong is raised as a ProviderError."""
-        try:
-            async with asyncio.timeout(timeout):
-                return await exchange
-        except ProviderError:
-            raise
-        except TimeoutError:
-            detail = f"No reply within timeout_s ({timeout:g} s)."
-            raise ProviderError("transient", detail, maybe_billed=True, crowded=True) from None
-        except Exception as error:
-            if isinstance(error, self._client.sdk.APIError) and error.body:  # an event in a stream
-                raise classify(200, {"error": error.body}, {}) from None
-            raise _broken(error) from None
-
-    async def _post(self, content: bytes) -> Any:
-        response = await self._client.post(content)
-        # A server may answer a request for a stream with plain JSON: an error, or the whole reply.
-        is_json = "application/json" in response.headers.get("content-type", "")
-        if self.entrant.stream and response.is_success and not is_json:
-            async with aclosing(response):
-                return self.dialect.assemble(await self._client.events(response))
-        return json.loads(await _content(response))
-
-    async def _page(self, method: str, url: str, any_size: bool, **body: Any) -> str:
-        return (await _content(await self._client.request(method, url, any_size, **body))).decode()
-
-    def _scrub(self, error: ProviderError) -> None:
+    def _scrubbed(self, error: ProviderError) -> ProviderError:
         error.detail = valid_text(self._credentials.scrub_error(error.detail)[:_LONGEST_DETAIL])
-        error.args = (error.detail,)
-
-
-async def _content(response: Any) -> bytes:
-    """Reads a response and closes it. Raises ProviderError if it is an error."""
-    async with aclosing(response):
-        content: bytes = await response.aread()
-    if response.is_success:
-        return content
-    try:
-        body = response.json()
-    except (ValueError, RecursionError):
-        body = response.text
-    raise classify(response.status_code, body, response.headers)
-
-
-def _broken(error: BaseException) -> ProviderError:
-    """A failure below the API. Only a connection that never opened is sure to have cost nothing."""
-    from aiohttp import ClientConnectorError, ConnectionTimeoutError
-
-    while not isinstance(error, ClientConnectorError | ConnectionTimeoutError):
-        if isinstance(error, ProviderError):
-            return error  # the size limit, which an SDK takes for a broken connection
-        if error.__cause__ is None:
-            what = "was not JSON" if isinstance(error, ValueError) else "broke off"
-            return ProviderError("transient", f"The reply {what} ({type(error).__name__}: {error}).", maybe_billed=True)
-        error = error.__cause__
-    return ProviderError("unreachable", str(error))
+        error.args = error.kind, error.detail
+        return error
 
 
 @lru_cache(maxsize=4)

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache, lru_cache
 from http import HTTPStatus
@@ -11,7 +12,7 @@ from typing import Any, Literal
 
 import yaml
 
-from duskfall.actors.models.messages import Json, Reply, Request, Stop, Usage
+from duskfall.actors.models.messages import Json, Stop, Usage
 
 Kind = Literal[
     "transient",  # an outage
@@ -43,29 +44,26 @@ _STATUS_OF_CODE = (
 Meaning = Stop | Literal["garbled", "outage", "unknown"]
 
 
+@dataclass(eq=False)
 class ProviderError(Exception):
-    def __init__(
-        self,
-        kind: Kind,
-        detail: str,
-        *,
-        retry_after: float | None = None,
-        maybe_billed: bool = False,
-        usage: Usage | None = None,
-        crowded: bool = False,
-    ) -> None:
-        super().__init__(detail)
-        self.kind = kind
-        self.detail = detail
-        self.retry_after = retry_after
-        self.maybe_billed = maybe_billed
-        """The model may have run, and there is no usage to say for how long."""
-        self.usage = usage
-        self.crowded = crowded or kind in ("rate_limit", "overflow")
-        """Fewer calls in flight may cure it."""
-        self.status: int | None = None
-        self.suspect = False
-        """It is in words that we do not know, and came as servers report that they choked on what a model wrote."""
+    kind: Kind
+    detail: str
+    retry_after: float | None = None
+    maybe_billed: bool = False
+    """The model may have run, and there is no usage to say for how long."""
+    usage: Usage | None = None
+    timed_out: bool = False
+    status: int | None = None
+    suspect: bool = False
+    """It is in words that we do not know, and came as servers report that they choked on what a model wrote."""
+
+    def __str__(self) -> str:
+        return self.detail
+
+    @property
+    def crowded(self) -> bool:
+        """Whether fewer calls in flight may cure it."""
+        return self.timed_out or self.kind in ("rate_limit", "overflow")
 
     @property
     def passing(self) -> bool:
@@ -80,31 +78,6 @@ class ProviderError(Exception):
 
 def cut_short() -> ProviderError:
     return ProviderError("transient", "The stream ended before the reply did.", maybe_billed=True)
-
-
-@lru_cache(maxsize=4096)
-def _words(piece: str) -> int:
-    return len(piece.split())
-
-
-def refuse_truncated(request: Request, reply: Reply, window: int | None) -> None:
-    """Raises if the server seems to have dropped part of the prompt, as some do when it overflows their window.
-
-    A word is at least one token, and our prompts run to about 1.3 tokens a word. So a server that reports under 0.85
-    tokens a word has not read it all. A count close to a power of two, such as 4,096, looks like the size of a window,
-    and is refused under 1.1 tokens a word. Where the window is known, the words must also fit in it, those of any
-    thinking included: Ollama adds the thinking to the prompt, and counts it in place of what it then drops.
-    """
-    usage = reply.usage
-    words = sum(map(_words, (*request.system, *request.user, *(message.text for message in request.later))))
-    if window and reply.stop != "length" and (total := words + len(reply.reasoning.split())) * 1.1 > window:
-        detail = f"The prompt and the thinking have {total:,} words, and the context window only {window:,} tokens."
-        raise ProviderError("truncated", detail, maybe_billed=True, usage=usage)
-    if usage is None or not usage.input:
-        return
-    on_a_window = usage.input > 1000 and any((usage.input + near).bit_count() == 1 for near in range(-2, 5))
-    if usage.input < words * (1.1 if on_a_window else 0.85):
-        raise ProviderError("truncated", f"The server read {usage.input} tokens of {words} words.", usage=usage)
 
 
 def classify(status: int, body: Any, headers: Mapping[str, str]) -> ProviderError:
@@ -134,14 +107,12 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> ProviderErro
     wait = _retry_after(headers)
     if wait is None and (delay := _RETRY_DELAY.search(f"{error.get('details')} {message}")):
         wait = min(float(delay[1]), _LONGEST_WAIT_S)
-    found = ProviderError(kind, detail, retry_after=wait, maybe_billed=maybe_billed)
-    found.status = status
-    found.suspect = (
+    suspect = (
         (named == 500 or (status, named) == (200, 400))
         and kind in ("transient", "rejected")
         and not (row or should_retry or wait or isinstance(body, str) or TOO_LONG.search(detail))
     )
-    return found
+    return ProviderError(kind, detail, wait, maybe_billed, status=status, suspect=suspect)
 
 
 def _error_in(body: Any) -> Json:
@@ -200,14 +171,11 @@ def table() -> dict[str, list[Json]]:
 
 def error_row(status: int, codes: str, message: str) -> Json | None:
     """The first row that describes this error. `codes` and `message` are in lower case."""
-    for row in table()["errors"]:
-        if (
-            status in row.get("status", [status])
-            and re.search(row.get("code", ""), codes)
-            and re.search(row.get("message", ""), message)
-        ):
-            return row
-    return None
+    rows = (row for row in table()["errors"] if status in row.get("status", [status]))
+    return next(
+        (row for row in rows if re.search(row.get("code", ""), codes) and re.search(row.get("message", ""), message)),
+        None,
+    )
 
 
 @lru_cache(maxsize=256)

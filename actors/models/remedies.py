@@ -127,9 +127,8 @@ def _remedy(entrant: Entrant, error: ProviderError) -> str:
     remedy = next(remedy for pattern, remedy in table if re.search(pattern, complaint))
     if remedy == LARGER_WINDOW and entrant.max_output_tokens:
         return f"{remedy} Or lower `max_output_tokens`."
-    return (
-        _RESPONSES if remedy == _JSON and entrant.api == "chat" and OPENAI_MODEL.match(str(entrant.model)) else remedy
-    )
+    needs_responses = remedy == _JSON and entrant.api == "chat" and OPENAI_MODEL.match(str(entrant.model))
+    return _RESPONSES if needs_responses else remedy
 
 
 def too_long(error: ProviderError) -> bool:

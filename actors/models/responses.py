@@ -23,21 +23,14 @@ class Responses(Dialect):
 
     def settings(self, request: Request) -> Json:
         entrant = self.entrant
-        body: Json = {"model": entrant.model, "max_output_tokens": entrant.output_cap, "store": False}
-        if entrant.temperature is not None:
-            body["temperature"] = entrant.temperature
+        body = self.opening("max_output_tokens", store=False)
         if effort := entrant.reasoning_effort:
             summary = {"summary": "auto"} if effort != "none" and entrant.reasoning_summaries else {}
             body["reasoning"] = {"effort": effort} | summary
         elif self.summarises(_REASONERS):
             body["reasoning"] = {"summary": "auto"}
-        body |= caching.cache_options(entrant)
-        if request.tools:
-            body["tools"] = [{"type": "function", **tool._asdict(), "strict": True} for tool in request.tools]
-            if choice := self.tool_choice(request):
-                body["tool_choice"] = choice
-            if entrant.single_call:
-                body["parallel_tool_calls"] = False
+        tools = [{"type": "function", **tool._asdict(), "strict": True} for tool in request.tools]
+        body |= self.openai_settings(request, tools)
         if request.schema:
             form = {"type": "json_schema", "name": "answer", "strict": True, "schema": request.schema}
             body["text"] = {"format": form}

@@ -31,11 +31,8 @@ class Watching:
     """Keeps what an overseer has been shown."""
 
     def __init__(self, protocol: Protocol) -> None:
-        self._game, self._rules, self._disguise = (
-            protocol.game,
-            protocol.rules.model_dump(mode="json"),
-            protocol.disguise,
-        )
+        self._game, self._disguise = protocol.game, protocol.disguise
+        self._rules = protocol.rules.model_dump(mode="json")
         self._lines: list[Observation] = []
         self._message: Observation | None = None
 

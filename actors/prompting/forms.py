@@ -1,7 +1,7 @@
 """Questions that are no move in a game: how a model is asked to answer one, and how its answer is read."""
 
 from collections.abc import Callable, Mapping, Sequence
-from math import isfinite
+from contextlib import suppress
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from duskfall.actors.models.messages import Json, ModelFailure, ParsedReply, Reply, Request, Tool
@@ -86,13 +86,9 @@ def chances_with_leader(names: Sequence[str], suspects: Sequence[str], title: st
 
 def _probability(name: str, value: object) -> float:
     """A bare 30 is refused and not taken for a percentage, because then 1 could be either."""
-    number = None
-    if isinstance(value, str | int | float) and not isinstance(value, bool):
-        try:
+    if isinstance(value, str | int | float):
+        with suppress(ValueError):
             text = str(value).strip()
-            number = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-        except ValueError:
-            pass
-    if number is None or not isfinite(number) or not 0 <= number <= 1:
-        raise ModelFailure("illegal", phrase("probability", field=name.lower()))
-    return number
+            if 0 <= (number := float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)) <= 1:
+                return number
+    raise ModelFailure("illegal", phrase("probability", field=name.lower()))

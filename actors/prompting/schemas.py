@@ -89,9 +89,4 @@ def without_enum(field: Choice | Choices | Records, bounded: bool) -> dict[str, 
 
 
 def strict(properties: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}

@@ -65,9 +65,8 @@ class Templates:
         """
         self.book: dict[str, Any] = {}
         for source in sources:
-            for section, value in (
-                source if isinstance(source, Mapping) else _parsed(source.read_text(encoding="utf-8"))
-            ).items():
+            sections = source if isinstance(source, Mapping) else _parsed(source.read_text(encoding="utf-8"))
+            for section, value in sections.items():
                 self.book[section] = self.book.get(section, {}) | value if isinstance(value, dict) else value
         self.source: dict[str, Any] = disguise.mask.value(self.book) if disguise else self.book
         self._disguise = disguise

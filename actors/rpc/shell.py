@@ -15,7 +15,7 @@ from ray.exceptions import ActorDiedError, ActorUnschedulableError, RayError, Ra
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from duskfall.actors.rpc.batching import BatchClient, BatchServer
-from duskfall.actors.rpc.calls import ActorDead, ActorUnavailable, Client, Message, Proxy
+from duskfall.actors.rpc.calls import ActorDead, ActorUnavailable, Client, Proxy
 from duskfall.actors.rpc.local_socket import invite, serve_at
 
 Handle = Any
@@ -24,18 +24,14 @@ _DEATHS_FOR_GOOD = 5
 """A restarting actor can look dead for a moment. One that keeps looking dead is."""
 
 
-class Shell:
+class Shell(BatchServer):
     """Serves an object: over a local socket to its own node, and in batches through Ray to the others."""
 
     def __init__(self, arguments: bytes) -> None:
         """Arguments come pickled: Ray cannot promise to restart an actor that was given handles or references."""
         build, args = pickle.loads(arguments)
-        self._service = build(*args)
-        self._server = BatchServer(self._service)
+        super().__init__(build(*args))
         _tune_process()
-
-    async def exchange(self, client_id: str, expected: str | None, calls: list[Message]) -> tuple[str, list[Message]]:
-        return await self._server.exchange(client_id, expected, calls)
 
     async def is_on(self, node: str) -> bool:
         return node == this_node()

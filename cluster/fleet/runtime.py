@@ -96,25 +96,17 @@ def ray_session(address: str | None) -> Iterator[bool]:
         if ray.is_initialized():
             yield True
         elif address and address != "local":
-            with _joined(address):
+            try:
+                ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+            except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
+                raise DuskfallError(f"Could not join the Ray cluster at {address}: {error}") from error
+            try:
                 yield True
+            finally:
+                ray.shutdown()
         else:
             with _private():
                 yield False
-
-
-@contextmanager
-def _joined(address: str) -> Iterator[None]:
-    import ray
-
-    try:
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
-        raise DuskfallError(f"Could not join the Ray cluster at {address}: {error}") from error
-    try:
-        yield
-    finally:
-        ray.shutdown()
 
 
 @contextmanager

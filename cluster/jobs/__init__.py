@@ -1,5 +1,1 @@
-"""A tournament as a Ray job.
-
-`bundle` packs it, `client` submits and follows it, and `report` reads how it is going. On the head node,
-`requirements` checks the cluster's Python and `inside` places the results. No key travels with a job.
-"""
+"""Paid work as a Ray job: submitting and following it, and what changes on the head node. No key travels with one."""

@@ -47,12 +47,9 @@ class CallCounts:
         """Counts a call, and says if that takes its entrant over the limit on fallbacks."""
         entrant, outcome = call.entrant, call.outcome
         self.outcomes[entrant, outcome] += 1
-        for kind, tokens in (
-            ("input", call.input_tokens),
-            ("cached", call.cached_tokens),
-            ("output", call.output_tokens),
-        ):
-            self.tokens[entrant, kind] += tokens or 0
+        self.tokens[entrant, "input"] += call.input_tokens or 0
+        self.tokens[entrant, "cached"] += call.cached_tokens or 0
+        self.tokens[entrant, "output"] += call.output_tokens or 0
         if outcome == "provider_error":
             self.last_errors[entrant] = str(call.detail)
         elif key.purpose not in _UNCOUNTED and outcome != "superseded" and (outcome == "ok" or key.attempt == ATTEMPTS):

@@ -16,11 +16,11 @@ import pyarrow.parquet as pq
 from duskfall.actors.models.call_ledger import CHECK
 from duskfall.analysis.store.inventory import inventory
 from duskfall.analysis.store.parts import annotate, table_of, write_part
+from duskfall.cluster.ledger.export import part_name
 from duskfall.cluster.ledger.ledger import Ledger
 from duskfall.cluster.ledger.store import Store, pausing_if_unwritable
 from duskfall.engine.spec import GameSpec
 
-_TABLE = "unfinished_calls"
 _LOST = (
     "SELECT id, games.game_id, usd FROM permits LEFT JOIN games USING (game_id) WHERE permits.state != 'settled'"
     " ORDER BY id"
@@ -43,12 +43,8 @@ async def export_calls(store: Store, out: Path, places: Sequence[str] | None) ->
         *([(join, [batch])] if places is None else [(f"{join} AND game_id = ?", [batch, each]) for each in places]),
         ("INSERT INTO batches (batch) SELECT batch FROM calls WHERE batch = ? LIMIT 1", [batch]),
     )
-    [(ledger_id,)] = store.read("SELECT value FROM meta WHERE key = 'id'")
     for (batch,) in store.read("SELECT batch FROM batches WHERE NOT written"):
-        with pausing_if_unwritable(out):
-            write_part(
-                out, "review_calls", f"{ledger_id}-{batch:06d}", table_of("review_calls", _rows(store, "batch", batch))
-            )
+        _write_calls(store, out, batch, _rows(store, "batch", batch))
         await store.write(
             ("UPDATE calls SET texts = '{}' WHERE batch = ?", [batch]),
             ("UPDATE batches SET written = 1 WHERE batch = ?", [batch]),
@@ -60,18 +56,21 @@ def export_trials(store: Store, out: Path) -> None:
 
     A run's ledger keeps them all, so a part's name says how many there had been when it was written.
     """
-    [(ledger_id,)] = store.read("SELECT value FROM meta WHERE key = 'id'")
-    parts = inventory(out / "review_calls").present
-    exported = max((int(name[9:].partition(".")[0]) for name in parts if name.startswith(f"{ledger_id}-")), default=0)
+    own = (name for name in inventory(out / "review_calls").present if name.startswith(f"{store.id}-"))
+    exported = max((int(name[9:].partition(".")[0]) for name in own), default=0)
     if (rows := _rows(store, "purpose", CHECK))[exported:]:
-        with pausing_if_unwritable(out):
-            write_part(out, "review_calls", f"{ledger_id}-{len(rows):06d}", table_of("review_calls", rows[exported:]))
+        _write_calls(store, out, len(rows), rows[exported:])
+
+
+def _write_calls(store: Store, out: Path, number: int, rows: list[dict[str, Any]]) -> None:
+    with pausing_if_unwritable(out):
+        write_part(out, "review_calls", part_name(store.id, number), table_of("review_calls", rows))
 
 
 def spent_elsewhere(path: Path, out: Path, purpose: str) -> float:
     """What other ledgers spent on this purpose, as in results that were copied without theirs."""
     with closing(Store(path)) as store:
-        [(own,)] = store.read("SELECT value FROM meta WHERE key = 'id'")
+        own = store.id
     spent, ledgers = defaultdict[str, float](float), set()
     for part in out.glob("review_calls/*.parquet"):
         if (ledger := part.name.partition("-")[0]) == own:
@@ -131,8 +130,8 @@ def export_unfinished(ledger: Ledger, out: Path, wanted: Callable[[GameSpec], bo
         if spec.game_id in batches and (is_late or state == "dropped" or (state != "done" and not wanted(spec))):
             reason = "late" if is_late else "abandoned"
             rows += (row | {"reason": reason} for row in whole_calls(store, "game_id", spec.game_id))
-    parts = out.glob(f"{_TABLE}/*.parquet") if rows else ()
+    parts = out.glob("unfinished_calls/*.parquet") if rows else ()
     saved = {call_id for part in parts for call_id in pq.read_table(part, columns=["call_id"])[0].to_pylist()}
     if rows := [row for row in rows if row["call_id"] not in saved]:
         with pausing_if_unwritable(out):
-            annotate(out, _TABLE, rows)
+            annotate(out, "unfinished_calls", rows)

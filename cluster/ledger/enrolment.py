@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from duskfall.actors.entrants import TABLE_SETTINGS, Entrant
 from duskfall.actors.models.call_ledger import CHECK, prompt_hash
@@ -18,12 +18,17 @@ EndpointSettings = dict[str, Any]
 _SHORT_LIST = 4
 
 
+class _Known(NamedTuple):
+    identity: dict[str, Any]
+    accepted: str
+
+
 def check_entrants(store: Store, entrants: Iterable[Entrant], source: str, out: Path) -> None:
     """Refuses an entrant whose settings have changed, unless that may cure a fault that has stopped it."""
     known = _latest(store)
-    for entrant in entrants:
-        before, now = json.loads(known[entrant.name][0]) if entrant.name in known else None, entrant.identity()
-        if before is None or not (changes := differences(before, now)):
+    for entrant in (each for each in entrants if each.name in known):
+        before, now = known[entrant.name].identity, entrant.identity()
+        if not (changes := differences(before, now)):
             continue
         same = all(before.get(key) == now.get(key) for key in ("model", *TABLE_SETTINGS))
         if not (entrant.model and same and _is_faulted(store, entrant.name)):
@@ -33,10 +38,10 @@ def check_entrants(store: Store, entrants: Iterable[Entrant], source: str, out: 
             )
 
 
-def frozen_endpoint_settings(store: Store, entrants: Iterable[Entrant]) -> dict[str, EndpointSettings]:
-    """For those of these entrants that have played here with the settings that they have now."""
-    known = _latest(store)
-    return {each.name: json.loads(known[each.name][1]) for each in entrants if _is_as_known(each, known)}
+def frozen_endpoint_settings(store: Store, entrant: Entrant) -> EndpointSettings | None:
+    """None unless the entrant has played here with the settings that it has now."""
+    known = _latest(store).get(entrant.name)
+    return json.loads(known.accepted) if known and not differences(known.identity, entrant.identity()) else None
 
 
 def recorded_trials(store: Store, entrant: Entrant) -> dict[int, str]:
@@ -49,11 +54,6 @@ def recorded_trials(store: Store, entrant: Entrant) -> dict[int, str]:
         # A router records the name of the host that it chose, which is no address.
         if call["entrant"] == entrant.name and (call["host"] == entrant.host or not {".", ":"} & set(call["host"]))
     }
-
-
-def enrolled_identities(store: Store) -> dict[str, dict[str, Any]]:
-    """Each entrant's identity as it was when it entered the folder. Its match ids are made from that."""
-    return {name: json.loads(identity) for name, identity in store.read("SELECT name, identity FROM entrants")}
 
 
 def amended_since(store: Store, entrant: str, time_ms: int) -> bool:
@@ -70,7 +70,7 @@ async def add_entrants(
         settings = json.dumps(entrant.identity()), json.dumps(accepted.get(entrant.name, {}))
         if entrant.name not in known:
             writes.append(("INSERT INTO entrants VALUES (?, ?, ?)", [entrant.name, *settings]))
-        elif not _is_as_known(entrant, known):
+        elif differences(known[entrant.name].identity, entrant.identity()):
             now = int(time.time() * 1000)
             writes.append(("INSERT INTO amendments VALUES (?, ?, ?, ?)", [entrant.name, now, *settings]))
             amended.append(entrant.name)
@@ -78,15 +78,11 @@ async def add_entrants(
     return amended
 
 
-def _latest(store: Store) -> dict[str, tuple[str, str]]:
-    """Each entrant's identity and endpoint settings as JSON, after any amendments."""
+def _latest(store: Store) -> dict[str, _Known]:
+    """Each entrant as it is after any amendments."""
     rows = store.read("SELECT name, identity, wire FROM entrants")
     rows += store.read("SELECT entrant, identity, wire FROM amendments ORDER BY rowid")
-    return {name: (json.dumps(without_secrets(json.loads(each))), accepted) for name, each, accepted in rows}
-
-
-def _is_as_known(entrant: Entrant, known: Mapping[str, tuple[str, str]]) -> bool:
-    return entrant.name in known and not differences(json.loads(known[entrant.name][0]), entrant.identity())
+    return {name: _Known(without_secrets(json.loads(each)), accepted) for name, each, accepted in rows}
 
 
 def _is_faulted(store: Store, entrant: str) -> bool:

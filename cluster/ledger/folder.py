@@ -10,9 +10,16 @@ from pathlib import Path
 import psutil
 from filelock import FileLock, Timeout
 
-from duskfall.cluster.ledger import location
 from duskfall.cluster.ledger.export import check_parts
-from duskfall.cluster.ledger.location import LEDGER, POINTER, ledger_path, pointed_to
+from duskfall.cluster.ledger.location import (
+    LEDGER,
+    POINTER,
+    ledger_path,
+    other_owner,
+    pointed_to,
+    refuse_shared,
+    take_ownership,
+)
 from duskfall.cluster.ledger.store import unwritable
 from duskfall.errors import InputError, Paused
 
@@ -33,7 +40,7 @@ def claim(out: Path, ledger_home: Path | None = None) -> Iterator[Path]:
             check_parts(path, out)
             if path.resolve() != ledger_path(out).resolve():
                 _point(out, path)
-            location.take_ownership(out, path)
+            take_ownership(out, path)
         except Timeout:
             raise InputError(f"Another run is using {out}. Wait for it, or give --out another folder.") from None
         except sqlite3.OperationalError as error:
@@ -53,7 +60,7 @@ def claim_for(purpose: str, out: Path, paying: bool) -> Iterator[Path]:
     with ExitStack() as held:
         try:
             if paying:
-                location.refuse_shared(out, ledger_path(out))
+                refuse_shared(out, ledger_path(out))
             if paying and (kind := network_filesystem(home)):
                 raise InputError(
                     f"{home} is on a network filesystem ({kind}), where SQLite can lose or corrupt the ledger. "
@@ -83,8 +90,8 @@ def _placed(out: Path, ledger_home: Path | None) -> Path:
     path = ledger_home.resolve() / LEDGER if ledger_home else current
     moving = path.resolve() != current.resolve()
     played, pointed = any(out.glob("protocols/*.parquet")), pointed_to(out)
-    location.refuse_shared(out, path)
-    if moving and current.exists() and not location.other_owner(out, current):
+    refuse_shared(out, path)
+    if moving and current.exists() and not other_owner(out, current):
         raise InputError(f"{out} has a ledger in {current.parent}. Leave --ledger out, or move that folder first.")
     if moving and path.exists() and path.stat().st_size and not (played or pointed):
         raise InputError(f"{path.parent} holds another folder's ledger. Give --ledger an empty folder.")

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from duskfall.actors.journal import JournalEntry
 from duskfall.cluster.ledger import journal
-from duskfall.cluster.ledger.enrolment import enrolled_identities
 from duskfall.cluster.ledger.store import Statement, Store
 from duskfall.engine.spec import GameSpec
 from duskfall.errors import InputError
@@ -46,9 +45,8 @@ class StoredSchedule:
 
     def games(self) -> list[ScheduledGame]:
         """In schedule order."""
-        rows = self._store.read(
-            f"SELECT state, epoch, winner, good_usd, evil_usd, {_SPEC} FROM games ORDER BY match_index, game_id"
-        )
+        query = f"SELECT state, epoch, winner, good_usd, evil_usd, {_SPEC} FROM games ORDER BY match_index, game_id"
+        rows = self._store.read(query)
         return [ScheduledGame(_spec(*row[5:]), row[0], row[1], Played(*row[2:5])) for row in rows]
 
     def played(self, game_ids: Sequence[str]) -> dict[str, Played]:
@@ -58,9 +56,8 @@ class StoredSchedule:
 
     def replayed(self) -> list[str]:
         """The games that are done, and took more than one attempt."""
-        return [
-            game_id for (game_id,) in self._store.read("SELECT game_id FROM games WHERE state = 'done' AND epoch > 1")
-        ]
+        rows = self._store.read("SELECT game_id FROM games WHERE state = 'done' AND epoch > 1")
+        return [game_id for (game_id,) in rows]
 
     def failures(self) -> list[Failure]:
         rows = self._store.read(
@@ -69,7 +66,8 @@ class StoredSchedule:
         return [Failure(_spec(*spec), error, packed) for error, packed, *spec in rows]
 
     def identities(self) -> dict[str, dict[str, Any]]:
-        return enrolled_identities(self._store)
+        """Each entrant's identity as it was when it entered the folder. Its match ids are made from that."""
+        return {name: json.loads(each) for name, each in self._store.read("SELECT name, identity FROM entrants")}
 
     def parent_moves(self, parent_id: str) -> list[JournalEntry]:
         """The moves that forks here inherit from this parent."""

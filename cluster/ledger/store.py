@@ -147,6 +147,11 @@ class Store:
 
             migrate(self._db, found, FORMAT_VERSION)
 
+    @property
+    def id(self) -> str:
+        """Opens the name of every part that this ledger exports."""
+        return str(self.read("SELECT value FROM meta WHERE key = 'id'")[0][0])
+
     def hold_reserve(self) -> None:
         """Sets space aside, so that replies in flight when the disk fills can still be recorded."""
         try:

@@ -23,8 +23,8 @@ from duskfall.analysis.store.parts import BATCH_TABLES
 from duskfall.analysis.store.schema import TABLES
 from duskfall.cluster.files import rename
 from duskfall.cluster.jobs.inside import durable_path
-from duskfall.cluster.ledger import folder, location, snapshot
-from duskfall.cluster.ledger.location import ledger_path
+from duskfall.cluster.ledger import folder, snapshot
+from duskfall.cluster.ledger.location import ledger_path, refuse_shared
 from duskfall.cluster.log import log
 from duskfall.cluster.publish import additions
 from duskfall.cluster.publish.location import locate
@@ -217,7 +217,7 @@ def _broken(remote: Remote, what: str) -> InputError:
 def _held(path: Path, out: Path) -> Iterator[None]:
     """The locks of a run and of its ledger's writer, which can outlive it for a moment."""
     with ExitStack() as held:
-        location.refuse_shared(out, path)
+        refuse_shared(out, path)
         try:
             for home in (out, path.parent):
                 home.mkdir(parents=True, exist_ok=True)

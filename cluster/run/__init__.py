@@ -1,1 +1,1 @@
-"""Takes a tournament from its config to its results. `tournament` is the place to start reading."""
+"""Takes any workload from its trial to its results. `runner` is the place to start reading."""

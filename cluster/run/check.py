@@ -62,7 +62,7 @@ async def _check(
     # A ledger of its own, so that each model is really called, however much the folder has spent.
     with closing(Ledger(options._replace(path=path.with_name(f"{CHECK}.sqlite"), spent_before=0.0))) as ledger:
         async with interrupts.halting(ledger):
-            trials = await try_all(models, workload.trial() if models else (), workload.retry_note, ledger, {})
+            trials = await try_all(models, workload.trial() if models else (), workload.retry_note, ledger, False)
         cost = (await ledger.status()).spent
     estimates = {
         name: await workload.estimate(trial.applied(models[name]).entrant, trial.calls)

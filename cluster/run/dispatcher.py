@@ -96,7 +96,8 @@ class Dispatcher(ABC, Generic[Unit]):
                 draining = True
             self._idle.clear()
             self.fill()
-            await self._wait()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._idle.wait(), _TICK_S)
         self.progress.update(await self._ledger.status(), 0, self.nodes)
 
     def _ended(self, unit: Unit, task: asyncio.Task[Any]) -> None:
@@ -113,10 +114,6 @@ class Dispatcher(ABC, Generic[Unit]):
                 self._trouble = error
         if not self.running:
             self._idle.set()
-
-    async def _wait(self) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._idle.wait(), _TICK_S)
 
     async def _keep_saving(self) -> None:
         while not self.over:

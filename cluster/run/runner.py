@@ -152,7 +152,9 @@ async def _wind_up(workload: Workload, options: LedgerOptions, begun: bool) -> f
 def _cost_to_finish(workload: Workload, estimates: Mapping[str, Estimate], spent: float) -> str:
     low, high = totals(estimates, workload.shares_left())
     done, total = workload.progress()
-    return bool(high.usd) * (
+    if not high.usd:
+        return ""
+    return (
         f"\nThe {total - done:,} {workload.unit}s that are left are forecast to cost {dollars(low.usd, high.usd)}. "
-        f"To finish, write {budget_line(spent + (high.usd or 0))}."
+        f"To finish, write {budget_line(spent + high.usd)}."
     )

@@ -10,12 +10,11 @@ import asyncio
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from math import inf
 from typing import NamedTuple
 
 from duskfall.actors.entrants import Entrant
-from duskfall.actors.models.call_ledger import CHECK, CallLedger, CallRecord, prompt_hash
+from duskfall.actors.models.call_ledger import CHECK, CallRecord, prompt_hash
 from duskfall.actors.models.caller import Ask, CallContext, Caller, CallSlot, Halted, RetryNote
 from duskfall.actors.models.clients import sdk_for
 from duskfall.actors.models.dialect import first_tool_choice
@@ -68,9 +67,8 @@ class Trial(NamedTuple):
     def advice(self) -> str | None:
         """Which tasks failed, and what to change."""
         failed: dict[str, list[str]] = {}
-        for result in self.results:
-            if result.advice:
-                failed.setdefault(result.advice, []).append(result.task)
+        for result in self.failures:
+            failed.setdefault(str(result.advice), []).append(result.task)
         return " ".join(f"It failed at {', '.join(tasks)}. {advice}" for advice, tasks in failed.items()) or None
 
     @property
@@ -92,10 +90,9 @@ async def passed_trials(
     max_fallback_rate: float | None,
 ) -> dict[str, Trial]:
     """A model that fails any task is refused, unless `max_fallback_rate` is 1."""
-    frozen = frozen_endpoint_settings(ledger.store, [each.entrant for each in models.values()])
+    frozen = [name for name, each in models.items() if frozen_endpoint_settings(ledger.store, each.entrant) is not None]
     must_answer = max_fallback_rate != 1
-    had = {name: recorded_trials(ledger.store, models[name].entrant) for name in frozen}
-    outcomes = await try_all(models, tasks, retry_note, ledger, frozen, must_answer=must_answer, had=had)
+    outcomes = await try_all(models, tasks, retry_note, ledger, must_answer)
     for name, trial in outcomes.items():
         if must_answer and isinstance(trial, Trial) and trial.failures:
             rename = " It is already on record in this folder, so change its `name` too." if name in frozen else ""
@@ -121,73 +118,58 @@ async def passed_trials(
 
 
 async def try_all(
-    models: Mapping[str, ResolvedEntrant],
-    tasks: Sequence[Task],
-    retry_note: RetryNote,
-    ledger: CallLedger,
-    frozen: Mapping[str, EndpointSettings],
-    *,
-    must_answer: bool = False,
-    had: Mapping[str, Mapping[int, str]] = {},
+    models: Mapping[str, ResolvedEntrant], tasks: Sequence[Task], retry_note: RetryNote, ledger: Ledger, strict: bool
 ) -> dict[str, Trial | DuskfallError]:
     """Each model's trial, or the error that says which setting to change. Raises InputError for a missing SDK.
 
-    With `must_answer`, a trial that is on record with a failure is made afresh, as its cause may be mended.
+    If `strict`, a trial that is on record with a failure is made afresh, as its cause may be mended.
     """
     for resolved in models.values():
         sdk_for(DIALECTS[resolved.entrant.api](resolved.entrant))
 
-    async def outcome(name: str) -> Trial | DuskfallError:
+    async def outcome(resolved: ResolvedEntrant) -> Trial | DuskfallError:
         try:
-            return await _Examiner(models[name], tasks, retry_note, ledger, had.get(name, {})).trial(
-                frozen.get(name), must_answer
-            )
+            return await _Examiner(resolved, tasks, retry_note, ledger, strict).trial()
         except Halted as halt:
             return (Paused if halt.error.worth_waiting else InputError)(str(halt))
         except (InputError, Paused) as error:
             return error
 
-    return dict(zip(models, await asyncio.gather(*map(outcome, models)), strict=True))
+    return dict(zip(models, await asyncio.gather(*map(outcome, models.values())), strict=True))
 
 
 class _Examiner:
     """Puts the tasks to one model."""
 
     def __init__(
-        self,
-        resolved: ResolvedEntrant,
-        tasks: Sequence[Task],
-        retry_note: RetryNote,
-        ledger: CallLedger,
-        had: Mapping[int, str],
+        self, resolved: ResolvedEntrant, tasks: Sequence[Task], retry_note: RetryNote, ledger: Ledger, strict: bool
     ) -> None:
         self._resolved = resolved
         self._tasks = [task for task in tasks if task.applies(resolved.entrant)]
         self._retry_note = retry_note
-        self._had = had
         self._ledger = ledger
+        self._strict = strict
+        self._frozen = frozen_endpoint_settings(ledger.store, resolved.entrant)
+        self._had = {} if self._frozen is None else recorded_trials(ledger.store, resolved.entrant)
 
-    async def trial(self, frozen: EndpointSettings | None, must_answer: bool) -> Trial:
+    async def trial(self) -> Trial:
         """Raises Halted, or InputError for a setting that cannot work."""
-        entrant = self._resolved.entrant
-        server = await self._describe()
-        plainer = None if frozen is not None else self._plainer_form()
-        accepted = _first_guess(entrant) if frozen is None else frozen
+        entrant, frozen, server = self._resolved.entrant, self._frozen, await self._describe()
+        accepted, plainer = (_first_guess(entrant), self._plainer_form()) if frozen is None else (frozen, None)
         # A server that names its window holds a model to a schema, and caches none of it.
         if plainer and server.window and (entrant.actions == "json" or not server.calls_tools):
             accepted, plainer = plainer, None
         self._require_window(Trial(accepted, [], server))
-        attempt = partial(self._try, server=server, frozen=frozen is not None, must_answer=must_answer)
         try:
-            trial = await attempt(accepted)
+            trial = await self._try(accepted, server)
             if plainer and any(result.call.outcome != "refusal" for result in trial.failures):
                 with suppress(Halted):
-                    trial = min(trial, await attempt(plainer), key=lambda each: len(each.failures))
+                    trial = min(trial, await self._try(plainer, server), key=lambda each: len(each.failures))
         except Halted as halt:
             if not (plainer and "`actions: json`" in str(halt)):
                 raise
             try:
-                trial = await attempt(plainer)
+                trial = await self._try(plainer, server)
             except Halted:
                 raise halt from None
         if not server.window:  # It may have been loading its model.
@@ -220,7 +202,7 @@ class _Examiner:
             return
         entrant = trial.applied(self._resolved).entrant
         prompt = max(task.longest_prompt(entrant) for task in self._tasks)
-        calls = [result.call for result in trial.results if result.call.outcome == "ok"]
+        calls = [call for call in trial.calls if call.outcome == "ok"]
         thinking = max((call.reasoning_tokens or len(call.reasoning or "") // 4 for call in calls), default=0)
         reply = min(LONGEST_ANSWER + thinking, entrant.max_output_tokens or inf)
         if prompt and prompt + reply > window:
@@ -230,7 +212,7 @@ class _Examiner:
                 f"{LARGER_WINDOW}"
             )
 
-    async def _try(self, accepted: EndpointSettings, server: Server, frozen: bool, must_answer: bool) -> Trial:
+    async def _try(self, accepted: EndpointSettings, server: Server) -> Trial:
         """The tasks under these settings, or under the nearest to them that the endpoint does not reject."""
         tried, repeats = [accepted], 0
         while True:
@@ -238,27 +220,24 @@ class _Examiner:
             try:
                 replayed = await self._fill(trial, repeats)
             except Halted as halt:
-                guesses = self._guesses(trial, halt.error, frozen)
+                guesses = self._guesses(trial, halt.error)
                 if halt.error.kind != "rejected" or not (untried := [each for each in guesses if each not in tried]):
                     raise
                 tried.append(accepted := untried[0])
                 continue
-            if not (trial.failures and must_answer and replayed):
+            if not (trial.failures and self._strict and replayed):
                 return trial
             repeats += 1
 
-    def _guesses(self, trial: Trial, error: ProviderError, frozen: bool) -> Iterator[EndpointSettings]:
+    def _guesses(self, trial: Trial, error: ProviderError) -> Iterator[EndpointSettings]:
         """What to try after a rejection, likeliest first. An extra does not shape play, so it is never frozen."""
         entrant = trial.applied(self._resolved).entrant
         request = self._tasks[len(trial.results)].request(entrant)
-        settings = DIALECTS[entrant.api](entrant).settings(request)
-        sent = [
-            extra
-            for extra in _EXTRAS
-            if settings != DIALECTS[entrant.api](entrant.model_copy(update={extra: False})).settings(request)
-        ]
+        dialect = DIALECTS[entrant.api]
+        without = {extra: dialect(entrant.model_copy(update={extra: False})).settings(request) for extra in _EXTRAS}
+        sent = [extra for extra in _EXTRAS if without[extra] != dialect(entrant).settings(request)]
         yield from (trial.accepted | {extra: False} for extra in sent if _EXTRAS[extra].search(error.detail))
-        if not frozen:
+        if self._frozen is None:
             # A server that took a simpler request has no quarrel with the key, the model or the other settings.
             yield _next_guess(trial.accepted, error.detail, bool(trial.results) and not too_long(error))
         yield from (trial.accepted | {extra: False} for extra in sent)
@@ -268,8 +247,7 @@ class _Examiner:
         resolved = trial.applied(self._resolved)
         entrant = resolved.entrant.model_copy(update={"patience_s": min(resolved.entrant.patience_s, _PATIENCE_S)})
         caller = Caller(resolved._replace(entrant=entrant), self._ledger, CHECK)
-        endpoint = Endpoint(entrant, resolved.key, resolved.variables)
-        form_is_chosen = "actions" in self._resolved.entrant.model_fields_set
+        endpoint, form_is_chosen = caller.endpoint, "actions" in self._resolved.entrant.model_fields_set
 
         async def ask(task: Task) -> TaskResult:
             request = task.request(entrant)
@@ -298,33 +276,26 @@ def _first_guess(entrant: Entrant) -> EndpointSettings:
     if entrant.actions == "tools" and entrant.tool_choice is None:
         accepted["tool_choice"] = first_tool_choice(entrant)
     if entrant.api == "chat" and entrant.output_cap_field is None:
-        accepted["output_cap_field"] = (
-            "max_completion_tokens" if OPENAI_MODEL.match(str(entrant.model)) else "max_tokens"
-        )
+        is_openai = OPENAI_MODEL.match(str(entrant.model))
+        accepted["output_cap_field"] = "max_completion_tokens" if is_openai else "max_tokens"
     return accepted
 
 
 def _next_guess(accepted: EndpointSettings, complaint: str, schema_suspected: bool) -> EndpointSettings:
-    if (
-        re.search(r"tool.choice|forced tool", complaint, re.IGNORECASE)
-        and accepted.get("tool_choice") in _NEXT_TOOL_CHOICE
-    ):
-        return accepted | {"tool_choice": _NEXT_TOOL_CHOICE[accepted["tool_choice"]]}
+    choice, cap_field = accepted.get("tool_choice"), accepted.get("output_cap_field")
+    if choice in _NEXT_TOOL_CHOICE and re.search(r"tool.choice|forced tool", complaint, re.IGNORECASE):
+        return accepted | {"tool_choice": _NEXT_TOOL_CHOICE[choice]}
     # A cap that is merely too large must not move to a field that the server may ignore.
-    if (
-        "output_cap_field" in accepted
-        and accepted["output_cap_field"] in complaint
-        and _UNKNOWN_FIELD.search(complaint)
-    ):
-        return accepted | {"output_cap_field": _OTHER_CAP_FIELD[accepted["output_cap_field"]]}
-    if accepted.get("tool_choice") == "required" and (schema_suspected or _TOO_COMPLEX.search(complaint)):
+    if cap_field and cap_field in complaint and _UNKNOWN_FIELD.search(complaint):
+        return accepted | {"output_cap_field": _OTHER_CAP_FIELD[cap_field]}
+    if choice == "required" and (schema_suspected or _TOO_COMPLEX.search(complaint)):
         return accepted | {"tool_choice": "auto"}
     return accepted
 
 
 def _refuse_idle_temperature(entrant: Entrant, trial: Trial) -> None:
     """DeepSeek takes a temperature while its model thinks, and ignores it. The results would name it all the same."""
-    thinks = any(result.call.reasoning_tokens for result in trial.results)
+    thinks = any(call.reasoning_tokens for call in trial.calls)
     if entrant.temperature is not None and thinks and PROVIDERS["deepseek"].is_at(entrant.url):
         raise InputError(
             f"Entrant '{entrant.name}': DeepSeek ignores `temperature` while its model thinks. Remove it, or turn "

@@ -10,7 +10,7 @@ from aiohttp import web
 import duskfall
 from duskfall.actors.entrants import Entrant, Limits
 from duskfall.actors.models import costs
-from duskfall.actors.models.call_ledger import CallKey, CallRecord, PermitRequest
+from duskfall.actors.models.call_ledger import CallKey, PermitRequest
 from duskfall.actors.models.messages import Usage
 from duskfall.cluster.ledger.permit_queue import PermitQueue
 from duskfall.cluster.run.resolving import resolve_entrants
@@ -35,6 +35,10 @@ def billed(entrant, usage, at=None, latency_s=0.0):
     return costs.bill(entrant, costs.worst_case(entrant, BYTES), usage, True, at or time.time(), latency_s)
 
 
+def charged(call):
+    return call.cost_usd, call.unconfirmed_usd, call.usage_problem
+
+
 class NoDisk:
     def read(self, sql):
         return [(0.0,)] if "total" in sql else []
@@ -52,9 +56,7 @@ async def call(queue, entrant, usage):
     key = CallKey("game", 0, 0, "act", 0, 1)
     request = PermitRequest("id", key, 1, "hash", "holder", "account", 0, worst.usd, worst.tokens)
     await queue.admit(request)
-    return queue.settle(
-        request, CallRecord("a", "ok", "host", 0, 0.0)._replace(**billed(entrant, usage)._asdict()), None
-    )
+    return queue.settle(request, billed(entrant, usage)._replace(outcome="ok"), None)
 
 
 @pytest.mark.parametrize(
@@ -84,11 +86,11 @@ def test_usage_that_cannot_be_true_counts_at_the_worst_case(usage, why, counts):
     ("usage", "usd"), [(USED, USED_USD), (USED._replace(cost_usd=0.001), 0.001), (Usage(cost_usd=0.0), 0.0)]
 )
 def test_sound_usage_counts_for_what_it_cost(usage, usd):
-    assert billed(resolved(), usage)[:3] == (pytest.approx(usd), 0, None)
+    assert charged(billed(resolved(), usage)) == (pytest.approx(usd), 0, None)
 
 
 def test_a_priced_reply_that_is_said_to_be_free_still_counts_against_the_budget():
-    assert billed(resolved(), USED._replace(cost_usd=0.0))[:3] == (0, pytest.approx(USED_USD), None)
+    assert charged(billed(resolved(), USED._replace(cost_usd=0.0))) == (0, pytest.approx(USED_USD), None)
 
 
 async def test_half_a_usage_from_a_server_is_flagged_on_its_call():
@@ -139,7 +141,9 @@ def test_a_service_tier_scales_a_price_whether_written_or_listed(
     usd = billed(standard, USED).cost_usd
     assert costs.list_cost(tiered, USED) == pytest.approx(usd * forecast)
     assert costs.worst_case(tiered, BYTES).usd == pytest.approx(costs.worst_case(standard, BYTES).usd * reserved)
-    assert billed(tiered, USED._replace(service_tier=served))[:2] == pytest.approx((usd * settled, usd * unconfirmed))
+    assert charged(billed(tiered, USED._replace(service_tier=served)))[:2] == pytest.approx(
+        (usd * settled, usd * unconfirmed)
+    )
 
 
 @pytest.mark.parametrize(
@@ -179,7 +183,7 @@ def test_a_model_at_a_private_address_does_not_get_its_makers_price(host):
 def test_grok_may_reason_to_the_end_of_its_window(model, window):
     entrant = resolved(model=model)
     assert costs.worst_case(entrant, BYTES).usd == pytest.approx(0.005 + window * 2e-6)
-    assert billed(entrant, Usage(1000, output=200_000, reasoning=199_900))[:3] == (pytest.approx(0.401), 0, None)
+    assert charged(billed(entrant, Usage(1000, output=200_000, reasoning=199_900))) == (pytest.approx(0.401), 0, None)
     with pytest.raises(InputError, match="xAI does not cap reasoning"):
         resolved(budget=0.5, model=model)
 

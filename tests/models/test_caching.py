@@ -51,8 +51,8 @@ def openai(request):
 def test_blocks_add_up_to_the_prompt_and_none_is_blank(system, user, stable):
     request = Request(system, user, stable)
     for pieces, blocks in ((system, caching.system_blocks(request)), (user, caching.user_blocks(request))):
-        assert "".join(block.text for block in blocks) == "\n".join(pieces)
-        assert all(block.text.strip() for block in blocks)
+        assert "".join(blocks) == "\n".join(pieces)
+        assert all(block.strip() for block in blocks)
 
 
 @pytest.mark.parametrize("new", [0, 1, 5, 40, 76])

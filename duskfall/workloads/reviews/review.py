@@ -13,7 +13,6 @@ from duskfall.actors.prompting.templates import Templates
 from duskfall.analysis.store.database import column, reading
 from duskfall.analysis.store.folders import ANSWERS, literal
 from duskfall.cluster.ledger.call_export import forget_unanswered
-from duskfall.cluster.ledger.enrolment import enrolled_identities
 from duskfall.cluster.ledger.ledger import Ledger
 from duskfall.cluster.run.interrupts import interruptible
 from duskfall.cluster.run.runner import Place
@@ -124,7 +123,7 @@ class Review(Questions):
 
     def _takes_anothers_name(self, model: Entrant, ledger: Ledger) -> bool:
         """The ledger holds models to their settings, but it knows nobody if the results were copied without it."""
-        unknown = self._stored.keys() - enrolled_identities(ledger.store).keys()
+        unknown = self._stored.keys() - ledger.schedule.identities().keys()
         return model.name in unknown and self.version(model) not in self._stored[model.name]
 
     async def open(self, ledger: Ledger) -> set[str]:
