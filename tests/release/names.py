@@ -141,10 +141,8 @@ def shown(page):
 
 
 def _leading(text):
-    """The names in bold, and those that open a list's item or fill a line. The page says what ± and † stand for."""
-    names = r"(?:`\w+`±?(?:, )?)+"
-    found = " ".join(re.findall(rf"(?m)(?<=^- ){names}|^{names}$|\*\*{names}", text)) + " game protocol" * ("†" in text)
-    return re.findall(r"\w+", re.sub(r"`(\w+)`±", r"\1 \1_low \1_high", found))
+    """The names that open the items of a list."""
+    return re.findall(r"\w+", " ".join(re.findall(r"(?m)^- ((?:`\w+`(?:, )?)+)", text)))
 
 
 def _python(code):

@@ -261,7 +261,9 @@ def table_section(name, texts, common):
     assert not (gone := set(described) - set(every)), f"{name} has no column {gone}"
 
     def shown(names):
-        return ", ".join(f"`{each}`" + "±" * (f"{each}_low" in every) for each in names)
+        return ", ".join(
+            ticked([each, f"{each}_low", f"{each}_high"] if f"{each}_low" in every else [each]) for each in names
+        )
 
     left = [
         each for each in every if each not in described and re.sub("_(low|high)$", "", each) not in {*every} - {each}
@@ -270,14 +272,11 @@ def table_section(name, texts, common):
     plain = [each for each in left if each in set(common) - own_columns(name, texts) and each not in in_row]
     rest = [each for each in left if each not in in_row + plain]
     assert not (unknown := set(rest) - set(tables().get(like, ()))), f"{name}: describe {unknown}"
-    if {"game", "protocol"} <= {*plain}:
-        row, plain = f"{row}†", [each for each in plain if each not in ("game", "protocol")]
-    for each in in_row:
-        row = row.replace(f"`{each}`", f"**{shown([each])}**", 1)
     lines = [f"{shown(named_by_lines(line))}: {_LINE.match(line)[2]}" for line in lines]
     lines += [f"{shown(rest)}: As in `{like}`."] * bool(rest)
     lines = [re.sub(r"(?<=As in )`(\w+)`", r"[`\1`](#\1)", line) for line in lines]
-    return section(f"### `{name}`", row + f"\n\n{shown(plain)}" * bool(plain), lines)
+    lines = [shown(plain + in_row)] * bool(plain + in_row) + lines
+    return section(f"### `{name}`", row, lines)
 
 
 def tables_page(page):
