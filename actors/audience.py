@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol
 
 from duskfall.actors.entrants import Entrant
 from duskfall.actors.pace import Pace
-from duskfall.engine import DAY_END, PASS, Game, Observation, State
+from duskfall.engine import DAY_END, PASS, Game, Observation, Outcome, Seat, State
 from duskfall.engine.decisions import Answers, Turn
 from duskfall.engine.events import Event
 
@@ -29,6 +29,15 @@ class Answered(NamedTuple):
     answers: Answers
     """Each is None if the deadline passed."""
     thinking_s: float | None
+    """None if the person was not asked, as when they are just listening."""
+
+
+class Finale(NamedTuple):
+    """How a game ended, with every seat's secret."""
+
+    outcome: Outcome
+    dealt: Sequence[Seat]
+    final: Sequence[Seat]
 
 
 class LobbyAddress(NamedTuple):
@@ -48,6 +57,9 @@ class Lobby(Protocol):
         """Says who this player believes that they are: at the start, and whenever they are told of a change."""
 
     async def show(self, game_id: str, seats: Sequence[int], seq: int, event: Observation) -> None: ...
+
+    async def finish(self, game_id: str, finale: Finale) -> None:
+        """Comes before the `game_over` event is shown."""
 
     async def ask(self, game_id: str, seat: int, turn: Turn) -> Answered: ...
 
@@ -75,6 +87,7 @@ class Audience:
         self._last_at = time.monotonic()
         self._dusk: float | None = None
         self._woken: set[str] = set()
+        self._listeners: set[str] = set()
 
     async def seat(self, only: Collection[int] | None = None) -> None:
         for name, seat in self._seats.items():
@@ -84,6 +97,8 @@ class Audience:
     async def show(self, movers: Mapping[str, str], at_once: bool) -> None:
         """Shows what has happened since the last call. `movers` led to it, each by a decision of the kind given."""
         events, self._shown = self._game.events[self._shown :], len(self._game.events)
+        if outcome := self._game.outcome:
+            await self._lobby.finish(self._game_id, Finale(outcome, self._game.seats, self._game.final_seats()))
         is_paced = self._pace_s and not at_once
         turn_began = self._last_at if self._is_mid_turn(movers, events) else None
         if self._dusk is not None:
@@ -109,7 +124,11 @@ class Audience:
         if turn.decisions[0].kind == DAY_END:
             return Answered([PASS], None)
         await self._wake()
-        return await self._lobby.ask(self._game_id, seat, turn._replace(unseen=()))
+        answered = await self._lobby.ask(self._game_id, seat, turn._replace(unseen=()))
+        self._listeners.discard(name := self._game.names[seat])
+        if answered.thinking_s is None:
+            self._listeners.add(name)
+        return answered
 
     async def confirm(self, seat: int, turn: Turn, answers: Answers) -> None:
         if turn.decisions[0].kind != DAY_END:
@@ -141,9 +160,11 @@ class Audience:
             await self._hold("night", self._night_unit_s * _WHOLE_NIGHT, self._woken, self._dusk)
 
     async def _hold(self, sort: str, least_s: float, movers: Collection[str], since: float) -> None:
+        """A listener is timed as another player. Or their quick bids would show that the next speaker is no person."""
         pace = self._paces.setdefault(sort, Pace(least_s, self._dice))
+        mover = frozenset((self._entrants.get(name), name in self._listeners) for name in movers)
         taken_s = time.monotonic() - since
-        await asyncio.sleep(pace.seen(frozenset(map(self._entrants.get, movers)), taken_s) - taken_s)
+        await asyncio.sleep(pace.seen(mover, taken_s) - taken_s)
 
     async def _wake(self) -> None:
         if self._dusk is not None:

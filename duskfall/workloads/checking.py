@@ -30,7 +30,7 @@ def workloads_in(path: Path, out: Path | None, empty: Path) -> list[Workload]:
         return ModelsFile if is_models else config_model_for(raw, folder_script=out and played_script(out))
 
     if isinstance(config := userfile.load(path, model_for), Config):
-        no_lobby = cast(LobbyHandle, SimpleNamespace(address=None))  # Nobody joins a game that is only checked.
+        no_lobby = cast(LobbyHandle, SimpleNamespace(address=None, secret=""))  # Nobody joins a game that is checked.
         planner = partial(PeoplePlanner, no_lobby) if config.tables else planner_for
         return [Games(config, path, out or empty, make_planner=planner)]
     if out is None:

@@ -3,6 +3,7 @@
 import random
 from statistics import fmean
 from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -10,6 +11,7 @@ from duskfall.actors import audience
 from duskfall.actors.pace import Pace
 from duskfall.config.tournament import load_config
 from duskfall.engine.clocktower.game import Clocktower
+from duskfall.engine.decisions import Turn
 from duskfall.engine.env import Env
 from duskfall.engine.registry import GAMES
 from tests.people.helpers import config
@@ -52,6 +54,9 @@ class Table:
             self.gaps.append((event, self.now - self._last))
             self._last = self.now
 
+    async def finish(self, game_id, finale):
+        pass
+
     async def play(self, settings, seed, thinking_s, prefers=None):
         """The seats with a time in `thinking_s` are people. The watcher is in the first."""
         loaded = load_config(settings)
@@ -79,6 +84,22 @@ async def test_by_default_a_bots_speech_takes_as_long_as_a_slow_persons(game, mo
             if event.kind == "speech":
                 gaps[event.actor == env.game.names[1]].append(gap)
     assert 0.75 < fmean(gaps[False]) / fmean(gaps[True]) < 1.25
+
+
+async def test_bids_take_as_long_while_people_just_listen_so_a_slow_one_does_not_announce_a_person(monkeypatch):
+    table, loaded = Table(monkeypatch), load_config(config(2, game="one-night"))
+    game, (*people, bot) = loaded.protocol.deal(1), loaded.entrants
+    watching, taken = audience.Audience(table, "game", game, [*people, *[bot] * 5], None), {30: [], None: []}
+    watching._dice.seed(1)
+    game.events.clear()
+    for thinking_s in [30, 30, None, None] * 50:
+        began, table.ask = table.now, AsyncMock(return_value=audience.Answered([], thinking_s))
+        for seat in range(2):
+            await watching.ask(seat, Turn(0, (), {}, [SimpleNamespace(kind="bid")]))
+        table.now += thinking_s or 4
+        await watching.show(dict.fromkeys(game.names, "bid"), at_once=False)
+        taken[thinking_s].append(table.now - began)
+    assert 0.85 < fmean(taken[None]) / fmean(taken[30]) < 1.15
 
 
 async def test_a_forced_vote_and_a_night_in_which_no_person_wakes_take_their_time_too(monkeypatch):

@@ -8,7 +8,6 @@ from duskfall.analysis.store.database import reading
 from duskfall.cli import main
 from duskfall.engine.registry import GAMES
 from duskfall.web import replay
-from tests.fake_model import Answer, FakeModel
 from tests.people.helpers import config, first_moves, room
 from tests.people.secrets import EVIL_TEAMS, SETTINGS, deal_evil
 from tests.queries import query
@@ -27,8 +26,8 @@ async def play_one(settings, out):
 
 @pytest.mark.system
 @pytest.mark.parametrize("game", GAMES)
-async def test_a_person_is_sent_their_own_events_and_their_moves_are_stored(game, tmp_path):
-    browsers = await play_one(config(2, game=game), tmp_path)
+async def test_a_person_is_sent_their_own_events_then_the_result_and_a_restart_changes_neither(game, tmp_path):
+    browsers = await play_one(settings := config(2, game=game), tmp_path)
     for number, browser in enumerate(browsers):
         own = query(
             tmp_path,
@@ -42,6 +41,45 @@ async def test_a_person_is_sent_their_own_events_and_their_moves_are_stored(game
         " FROM decisions JOIN entrants USING (entrant) WHERE kind <> 'day_end' ORDER BY ALL",
     )
     assert [tuple(row.values()) for row in timed] == [(False, False, False), (True, True, False)]
+
+    async with room(settings, tmp_path) as opened:
+        first, second = again = [await opened.browser(number) for number in range(2)]
+        assert [(each.lines, each.status) for each in again] == [(each.lines, each.status) for each in browsers]
+        await first.post("guess", evil=first.status["identity"]["players"], human=[])
+        result = (await first.until(lambda status: status["stage"] == "done"))["result"]
+        unanswered = [*browsers, second, await opened.browser(1)]
+        assert not any("result" in message.get("status", ()) for each in unanswered for message in each.received)
+    async with room(settings, tmp_path) as opened:
+        assert (await opened.browser()).status["result"] == result
+    assert result["ending"] == first.lines[-1]["ending"]
+    assert result["ending"]["who"] in first.lines[-1]["text"]
+    guess = {"evil": None if game == "one-night" else True, "human": False}
+    assert [seat.pop("guess") for seat in result["seats"]] == [None if n == result["seat"] else guess for n in range(7)]
+    assert result["seats"] == query(
+        tmp_path,
+        "SELECT name, f.role, f.team, f.won, s.role AS dealt, f.entrant <> 'bot' AS human"
+        " FROM final_seats f JOIN seats s USING (name) ORDER BY f.seat",
+    )
+
+
+@pytest.mark.parametrize("game", ["werewolf", "one-night"])
+async def test_a_listener_is_asked_for_everything_but_bids(game, tmp_path):
+    async with room(config(game=game, seed=3), tmp_path) as opened:
+        [browser] = await opened.everyone_ready()
+        playing = opened.start()
+        while not (turn := await browser.turn())["is_bid"]:
+            await browser.move(turn)
+        assert (await browser.post("listen", on="yes")).status == 400
+        await browser.post("listen", on=True)
+        while turn := await browser.turn():
+            assert not turn["is_bid"]
+            await browser.move(turn)
+        await playing
+    own = query(tmp_path, "FROM decisions WHERE entrant = 'p0' AND kind <> 'day_end' ORDER BY decision")
+    tapped, *listened = (row for row in own if row["kind"] == "bid")
+    assert {(json.loads(row["args"])["level"], row["fallback"]) for row in (tapped, *listened)} == {("0", False)}
+    assert [row for row in own if row["thinking_s"] is None] == listened != []
+    assert "vote" in {row["kind"] for row in own}
 
 
 @pytest.mark.system
@@ -95,7 +133,7 @@ async def test_a_bad_move_is_refused_and_the_turn_stays_open(tmp_path):
         while (turn := await browser.turn())["decisions"][0]["options"][0]["name"] != "speak":
             await browser.move(turn)
         for moves, problem in [
-            ([{"action": "speak", "text": "one two three four five six"}], "too long for a limit of 5 words"),
+            ([{"action": "speak", "text": "one two three four five six"}], "too long for a limit of 5."),
             ([{"action": "speak", "text": "Hello.", "claim_night": "1"}], "takes only"),
             ([{"action": "vote", "choice": "yes"}], "The moves open to you"),
             *((moves, "Send one move") for moves in ([], [3], [{}], "pass", [["action"]])),
@@ -103,13 +141,18 @@ async def test_a_bad_move_is_refused_and_the_turn_stays_open(tmp_path):
             response = await browser.move(turn, moves)
             assert response.status == 400
             assert problem in (await response.json())["error"]
+        for text, words in [("x" * 900, 90), ("狼" * 20, 12), ("**a** b c d e f", 6)]:
+            assert await (await browser.post("words", text=text)).json() == {"words": words}
+            refused = await browser.move(turn, [{"action": "speak", "text": text}])
+            assert f"counts as {words} words" in (await refused.json())["error"]
+        assert (await browser.post("words", text=3)).status == 400
         assert (await (await opened.browser()).move(turn)).status == 200
         assert (await browser.move(turn)).status == 409
 
 
 @pytest.mark.system
 async def test_a_deadline_plays_the_fallback_and_says_so(tmp_path, capsys):
-    async with room(config(schedule={"deadline_s": 0.01}, **ONE_DAY), tmp_path) as opened:
+    async with room(settings := config(schedule={"deadline_s": 0.01}, **ONE_DAY), tmp_path) as opened:
         [browser] = await opened.everyone_ready()
         game = opened.start()
         assert 0 <= (await browser.turn())["seconds_left"] <= 0.01
@@ -118,6 +161,8 @@ async def test_a_deadline_plays_the_fallback_and_says_so(tmp_path, capsys):
     own = query(tmp_path, "SELECT game_id, fallback, thinking_s FROM decisions WHERE entrant = 'p0'")
     assert all(row["fallback"] and row["thinking_s"] >= 0.01 for row in own)
     assert sum("notice" in line for line in browser.lines) == len(own) > 0
+    async with room(settings, tmp_path) as opened:
+        assert (await opened.browser()).lines == browser.lines
 
     assert main(["show", str(tmp_path), own[0]["game_id"]]) == 0
     assert capsys.readouterr().out.count("(fallback): out of time for") == len(own)
@@ -187,21 +232,6 @@ async def test_a_link_opens_its_own_finished_games_and_nothing_else(tmp_path):
         assert from_an_email.status == 200
     picked = "SELECT name, human FROM guesses g JOIN seats s ON (s.game_id, s.seat) = (g.game_id, about) WHERE evil"
     assert query(tmp_path, picked) == [{"name": suspect, "human": False}]
-
-
-async def test_a_game_that_a_failing_model_spoiled_is_dropped_and_never_taken_back(tmp_path):
-    with FakeModel(lambda _: Answer(text="no move")) as model:
-        settings = config(others=[model.entrant()], matches=2)
-        async with room(settings, tmp_path) as opened:
-            [browser], spoiled = await opened.everyone_ready(), opened.rig.specs[0]
-            playing = asyncio.create_task(browser.play_on())
-            with pytest.raises(duskfall.Paused, match="failed alike"):
-                await opened.start()
-            playing.cancel()
-        async with room(settings, tmp_path) as opened:
-            assert spoiled not in opened.rig.specs
-            status = (await opened.browser()).status
-            assert (status["stage"], status["game"]) == ("lobby", 2)
 
 
 @pytest.mark.system

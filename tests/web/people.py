@@ -5,57 +5,84 @@ import re
 import signal
 import socket
 import subprocess
-import sys
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from pathlib import Path
 
-import psutil
+import pytest
 from playwright.sync_api import expect
 
 from tests.people.helpers import room
-from tests.runs.helpers import until
+from tests.runs.helpers import ON_RAY, Command, until
 from tests.web.helpers import awaited, entered
+
+FORM = ".move form > fieldset:enabled"
+_NGINX = Path("/usr/sbin/nginx")
+_MANUAL = Path(__file__).parents[2] / "docs/people.md"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 class Hosted:
     """A `duskfall play` process. `links` has each person's, by name, and `organiser` is the organiser's."""
 
-    def __init__(self, folder, config=None, *flags):
-        self.out, self._log = folder / "out", folder / "play.log"
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
+    def __init__(self, folder, config=None, *flags, program=ON_RAY):
+        self.out, self.port, self._program = folder / "out", free_port(), program
         if config:
             (folder / "people.yaml").write_text(json.dumps(config))
             flags = (folder / "people.yaml", *flags)
-        self._command = [sys.executable, "-m", "duskfall", "play", *flags, "--out", self.out, "--port", str(port)]
+        self._words = "play", *flags, "--out", self.out, "--port", self.port
 
     def __enter__(self):
-        with self._log.open("a") as log:
-            self.process = subprocess.Popen(self._command, stdout=subprocess.PIPE, stderr=log, text=True)
-        self.links = {}
-        for line in self.process.stdout:
-            if found := re.search(r"(\S+):? (http\S+/seat/\S+)", line):
-                self.links[found[1].rstrip(":")] = found[2]
-            if line.startswith(("Keep", "Ctrl-C")):
-                self.organiser = line.split()[-1]
-                return self
-        raise AssertionError(self._log.read_text())
+        self._command = command = Command(*self._words, program=self._program)
+        self.process = command.process
+        until(lambda: re.search("^(Keep|Ctrl-C).*\n", command.stdout, re.MULTILINE) or not command.running)
+        assert command.running, command.stderr
+        self.links = dict(re.findall(r"(\S+?):? (http\S+/seat/\S+)", command.stdout))
+        self.organiser = command.stdout.split()[-1]
+        return self
 
     def kill(self):
-        """SIGKILL for the server. Its Ray processes are then ended too, so that a test leaves none behind."""
-        children = psutil.Process(self.process.pid).children(recursive=True)
-        self.process.kill()
-        self.process.wait()
-        for child in children:
-            with suppress(psutil.NoSuchProcess):
-                child.kill()
+        """SIGKILL for the server, and for any Ray processes of its own."""
+        self._command.__exit__()
 
     def wait_for(self, logged):
-        until(lambda: logged in self._log.read_text())
+        until(lambda: logged in self._command.stderr)
 
     def __exit__(self, *_):
-        self.process.send_signal(signal.SIGINT)
-        self.process.wait(120)
-        assert "Traceback" not in self._log.read_text(), self._log.read_text()
+        with self._command:
+            self.process.send_signal(signal.SIGINT)
+            self.process.wait(120)
+        assert "Traceback" not in self._command.stderr, self._command.stderr
+
+
+@contextmanager
+def tls_proxy(folder, port):
+    """Runs nginx on loopback in front of this port, with the `location` that the manual gives. Gives its origin."""
+    if not _NGINX.exists():
+        pytest.skip("needs nginx")
+    certify = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -keyout key -out crt"
+    subprocess.run(certify.split(), cwd=folder, check=True, capture_output=True)
+    [location] = re.findall(r"```nginx\n(.*?)```", _MANUAL.read_text(), re.DOTALL)
+    temporary = " ".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    (folder / "nginx.conf").write_text(
+        f"""daemon off; master_process off; pid nginx.pid; events {{}}
+        http {{ {temporary} access_log access.log;
+            server {{
+                listen 127.0.0.1:{(public := free_port())} ssl; ssl_certificate crt; ssl_certificate_key key;
+                {location.replace(":8643", f":{port}")}
+            }}
+        }}"""
+    )
+    with Command("-p", folder, "-c", "nginx.conf", "-e", "stderr", program=[_NGINX]) as nginx:
+        until(lambda: (folder / "nginx.pid").exists() or not nginx.running)
+        assert nginx.running, nginx.stderr
+        try:
+            yield f"https://127.0.0.1:{public}"
+        finally:
+            nginx.process.terminate()
 
 
 @contextmanager
@@ -93,6 +120,37 @@ def take_turn(page, words="I am on your side."):
     with page.expect_response("**/api/move") as response:
         form.get_by_role("button", name="Send").click()
     assert response.value.ok
+    page.wait_for_function("form => !form.isConnected", arg=handle)
+
+
+def tab_to(page, wanted):
+    """Presses Tab until the keyboard is on this element, or in its group of radio buttons."""
+    reached = "node => node === document.activeElement || (node.name && node.name === document.activeElement.name)"
+    for _ in range(60):
+        if wanted.evaluate(reached):
+            return
+        page.keyboard.press("Tab")
+    raise AssertionError(f"Tab never reaches {wanted}")
+
+
+def press(page, name):
+    tab_to(page, page.get_by_role("button", name=name))
+    page.keyboard.press("Enter")
+
+
+def type_turn(page, words):
+    """As `take_turn`, by keyboard alone. A new form must have taken the keyboard."""
+    form = page.locator(".move form")
+    expect(form.locator("h2")).to_be_focused()
+    for field in form.locator(".option > .pills, .option textarea").all():
+        if not (pills := field.locator("input").all()):
+            tab_to(page, field)
+            page.keyboard.type(words)
+        for pill in pills[: 2 if "pick 2" in field.inner_text() else 1]:
+            tab_to(page, pill)
+            page.keyboard.press("Space")
+    handle = form.element_handle()
+    press(page, "Send")
     page.wait_for_function("form => !form.isConnected", arg=handle)
 
 

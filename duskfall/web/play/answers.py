@@ -1,22 +1,28 @@
 """Keeps what people answer outside a game, in the `consents` and `guesses` tables."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from duskfall.analysis.store.database import reading
 from duskfall.analysis.store.parts import annotate, table_of, write_part
 from duskfall.engine import stable_hash
 from duskfall.errors import DuskfallError
 
+Guesses = dict[int, dict[str, bool | None]]
+"""By seat, whether its player was taken for `evil` and for `human`. Each is None if it was not asked."""
 
-def given(out: Path, consent: str | None) -> tuple[set[str], set[tuple[str, int]]]:
-    """Who has agreed to this text, and the games and seats whose closing question is answered."""
+
+def given(out: Path, consent: str | None) -> tuple[set[str], dict[tuple[str, int], Guesses]]:
+    """Who has agreed to this text, and the answers to the closing question by game and seat."""
+    guesses: dict[tuple[str, int], Guesses] = {}
     with reading([out], "consents guesses", empty_ok=True) as db:
         agreed = db.execute("SELECT entrant FROM consents WHERE text = ?", [consent]).fetchall()
-        return {name for (name,) in agreed}, set(db.execute("SELECT DISTINCT game_id, seat FROM guesses").fetchall())
+        rows = db.execute("SELECT game_id, seat, about, evil, human FROM guesses").fetchall()
+    for game_id, seat, about, evil, human in rows:
+        guesses.setdefault((game_id, seat), {})[about] = {"evil": evil, "human": human}
+    return {name for (name,) in agreed}, guesses
 
 
 def save_consent(out: Path, name: str, text: str) -> None:
@@ -25,14 +31,8 @@ def save_consent(out: Path, name: str, text: str) -> None:
         write_part(out, "consents", f"{stable_hash(name, text):016x}", table_of("consents", [row]))
 
 
-def save_guesses(out: Path, game_id: str, seat: int, names: Sequence[str], evil: Any, human: Any) -> None:
-    """`evil` and `human` list the names that were picked. Each is None if it was not asked."""
-    rows = [
-        {"game_id": game_id, "seat": seat, "about": about}
-        | {key: None if picked is None else name in picked for key, picked in (("evil", evil), ("human", human))}
-        for about, name in enumerate(names)
-        if about != seat
-    ]
+def save_guesses(out: Path, game_id: str, seat: int, guesses: Guesses) -> None:
+    rows = [{"game_id": game_id, "seat": seat, "about": about, **guess} for about, guess in guesses.items()]
     with _saving():
         annotate(out, "guesses", rows)
 

@@ -3,10 +3,12 @@
 Under a disguise all of it has the invented names, and so do a person's replays, since they may play again.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from math import ceil
 from typing import Any
 
+from duskfall.actors.audience import Finale
 from duskfall.actors.players.prompter import Prompter
 from duskfall.actors.prompting.templates import load_templates
 from duskfall.actors.protocol import Protocol
@@ -14,12 +16,15 @@ from duskfall.engine import Action, Decision, IllegalAction, Observation, Option
 from duskfall.engine.decisions import Field, Records, Turn
 from duskfall.engine.disguise import Translation
 from duskfall.engine.losses import with_losses
+from duskfall.engine.onlooker import FinalSeat
 from duskfall.engine.registry import GAMES
+from duskfall.engine.speech import CHARACTERS_PER_WORD, one_line, worth
 from duskfall.errors import InputError
 from duskfall.web.pages import Json
 from duskfall.web.replay import changes_of
 
 _UNNAMED_GAME = "a game of hidden roles"
+_LONGEST_COUNTED = 20_000
 
 
 class Briefing:
@@ -46,6 +51,16 @@ class Briefing:
         line: Json = self._masked(event._asdict() | read)
         is_fact = event.kind in self._templates.source.get("facts", ())
         return line | {"fact": self._templates.say(f"facts.{event.kind}", **event._asdict()) if is_fact else None}
+
+    def result(self, finale: Finale, people: Collection[int]) -> Json:
+        """Who won and why, which all may know, and the secrets of the `seats`."""
+        winner, reason, winners = finale.outcome
+        final = [FinalSeat(*seat, seat.name in (winners or ())) for seat in finale.final]
+        seats = [
+            seat._asdict() | {"dealt": dealt.role, "human": place in people}
+            for place, (seat, dealt) in enumerate(zip(final, finale.dealt, strict=True))
+        ]
+        return dict(self._masked({"ending": self._onlooker.ending(winner, reason, final)._asdict(), "seats": seats}))
 
     def replay(self, view: Json) -> Json:
         if not self._mask:
@@ -85,7 +100,8 @@ class Briefing:
             raise InputError(f"That move is not allowed. {error}") from None
         for field in decision.option(action.name).fields:
             if isinstance(field, Text) and field.name in action.args and field.overlong(move[field.name]):
-                raise InputError(f"That is too long for a limit of {field.max_words} words. Shorten it.")
+                count = words_in(move[field.name])
+                raise InputError(f"That counts as {count} words, which is too long for a limit of {field.max_words}.")
         if loss:
             raise InputError(f"That move is not allowed. {loss}")
         return action
@@ -106,6 +122,12 @@ class Briefing:
             described["fields"] = [*map(self._field, field.fields)]
             del described["reportable"]
         return described | {"about": self._templates.source["fields"].get(field.name)}
+
+
+def words_in(speech: str) -> int:
+    """As the cap counts them: very long words, and scripts that have no spaces, go by their characters."""
+    line = one_line(speech[:_LONGEST_COUNTED])
+    return ceil(max(worth(line), len(line) / CHARACTERS_PER_WORD))
 
 
 def _translated(value: Any, mask: Translation, is_data: bool = False) -> Any:

@@ -18,7 +18,7 @@ from duskfall.config.tournament import ConfigSource, describe, load_config
 from duskfall.errors import InputError
 from duskfall.web.app import application
 from duskfall.web.guard import new_token
-from duskfall.web.play.lobby import Lobby
+from duskfall.web.play.lobby import ORGANISER, Lobby
 from duskfall.web.play.routes import PlayRoutes, link
 from duskfall.web.server import organisers_link, serving
 from duskfall.workloads.games.folder_protocol import played_edition, played_script
@@ -40,9 +40,10 @@ def host_people(config: ConfigSource, out: Path, host: str, port: int, announce:
             "`duskfall run`."
         )
     out = out.expanduser().absolute()
-    token = new_token()
     lobby = Lobby(settings, out)
+    token = new_token(lobby.token_for(ORGANISER))
     app = application(out, token=token, routes=PlayRoutes(lobby, out).table())
+    app.cleanup_ctx.clear()  # No page is built ahead: the folder may not exist yet, and each game changes it.
     servers = AsyncExitStack()
     with _background_loop() as call:
         try:
@@ -65,11 +66,11 @@ class _ThreadSafeLobby:
     def __init__(
         self, lobby: Lobby, address: str, call: Callable[[Awaitable[None]], None], opened: Callable[[], None]
     ) -> None:
-        self.address, self.is_ready = address, lobby.is_ready
+        self.address, self.out, self.secret, self.is_ready = address, lobby.out, lobby.secret, lobby.is_ready
         self._lobby, self._call, self._opened = lobby, call, opened
 
-    async def open(self, secret: str, games: Sequence[ScheduledGame]) -> None:
-        self._call(self._lobby.open(secret, games))
+    async def open(self, games: Sequence[ScheduledGame]) -> None:
+        self._call(self._lobby.open(games))
         self._opened()
 
 

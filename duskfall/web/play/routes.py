@@ -13,6 +13,7 @@ from duskfall.errors import InputError
 from duskfall.web import pages
 from duskfall.web.app import ASSETS, load_replay
 from duskfall.web.pages import Json
+from duskfall.web.play.briefing import words_in
 from duskfall.web.play.lobby import Lobby, TooLate
 from duskfall.web.play.person import Person
 from duskfall.web.replay import STORYTELLER
@@ -41,10 +42,13 @@ class PlayRoutes:
             ("GET", r"/assets/{name:[a-z_-]+\.(?:js|css|svg)}", self._asset),
             ("GET", "/api/about", self._about),
             ("GET", "/api/feed", self._feed),
-            ("POST", "/api/{step:consent|ready|move|guess}", self._act),
+            ("POST", "/api/{step:consent|ready|move|listen|guess}", self._act),
+            ("POST", "/api/words", self._words),
             ("GET", "/api/games/{game_id}", self._replay),
         ]
-        seats = [web.route(method, "/seat/{token}" + path, self._seated(handler)) for method, path, handler in own]
+        seats = [
+            web.route(method, "/seat/{token:[^/]*}" + path, self._seated(handler)) for method, path, handler in own
+        ]
         return [*seats, web.get("/api/people", self._people)]
 
     def _seated(self, handler: _SeatHandler) -> Handler:
@@ -120,11 +124,19 @@ class PlayRoutes:
                     lobby.sit_down(person, sent.get("game"))
                 case "move":
                     await lobby.move(person, sent.get("game"), sent.get("turn"), sent.get("moves"))
+                case "listen":
+                    lobby.listen(person, sent.get("game"), sent.get("on"))
                 case "guess":
                     await lobby.guess(person, sent.get("game"), sent.get("evil"), sent.get("human", []))
         except TooLate as error:
             raise web.HTTPConflict(text=str(error)) from None
         return web.json_response({})
+
+    async def _words(self, request: web.Request, _: Person) -> web.Response:
+        """The page asks, so that its count is the one by which a speech is refused."""
+        if not isinstance(text := (await _json_in(request)).get("text"), str):
+            raise InputError("Send the speech as `text`.")
+        return web.json_response({"words": words_in(text)})
 
     async def _replay(self, request: web.Request, person: Person) -> web.Response:
         game_id = request.match_info["game_id"]

@@ -6,8 +6,11 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Protocol
 
+from duskfall.cluster.ledger.export import export_batch
 from duskfall.cluster.ledger.ledger import Ledger
+from duskfall.cluster.ledger.location import ledger_path
 from duskfall.cluster.ledger.schedule import ScheduledGame, StoredSchedule
+from duskfall.cluster.ledger.store import peek
 from duskfall.config.deals import ID_MASK
 from duskfall.config.tournament import Config
 from duskfall.engine import Dice, stable_hash
@@ -24,11 +27,20 @@ class LobbyHandle(Protocol):
 
     address: str
     """The socket at which a storyteller reaches it."""
+    out: Path
+    secret: str
+    """The `folder_secret`, from which it has made the links."""
 
-    async def open(self, secret: str, games: Sequence[ScheduledGame]) -> None:
-        """Gives it every game of the schedule, in order, and the secret from which to make people's links."""
+    async def open(self, games: Sequence[ScheduledGame]) -> None:
+        """Gives it every game of the schedule, in order. Those that are done are in the results."""
 
     def is_ready(self, game_id: str) -> bool: ...
+
+
+def folder_secret(out: Path) -> str:
+    """The one that the folder's ledger keeps, or else a new one for it to keep."""
+    kept = peek(ledger_path(out), "SELECT value FROM meta WHERE key = ?", _SECRET)
+    return kept[0][0] if kept else secrets.token_hex(16)
 
 
 def people_deals(config: Config, salt: str) -> list[SharedDeal]:
@@ -57,7 +69,7 @@ class PeoplePlanner(Fixed):
 
     def __init__(self, handle: LobbyHandle, config: Config, stored: StoredSchedule) -> None:
         self._lobby_handle = handle
-        self._secret = stored.notes().get(_SECRET) or secrets.token_hex(16)
+        self._secret = stored.notes().get(_SECRET, handle.secret)
         self.lobby = handle.address
         super().__init__(config, stored)
 
@@ -70,11 +82,14 @@ class PeoplePlanner(Fixed):
 
     async def begin(self, ledger: Ledger, forecast: Mapping[str, float]) -> list[GameSpec]:
         await ledger.schedule.note({_SECRET: self._secret})
+        await ledger.streaks.settle()  # now, so that no game which it drops is offered to anyone
         await super().begin(ledger, forecast)
+        while await export_batch(ledger, ledger.store.path, self._lobby_handle.out):
+            pass
         games = [
             game for game in ledger.schedule.games() if game.spec.match_id in self._ids and game.state != "dropped"
         ]
-        await self._lobby_handle.open(self._secret, games)
+        await self._lobby_handle.open(games)
         return [game.spec for game in games if game.state != "done"]
 
     def is_ready(self, spec: GameSpec) -> bool:

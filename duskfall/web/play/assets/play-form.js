@@ -1,149 +1,51 @@
-// A turn as a form. It is built from the decision's options and fields, and knows no game.
-// Each field is {node, get(), set(value)}. `get` gives what it holds, however unfinished, or undefined if it is empty.
+// The forms that a person sends: each turn, and the closing question. They keep their drafts in this tab.
 "use strict";
 
-const LABELS = {
-  text: "Your words",
-  to: "To",
-  target: "Player",
-  targets: "Players",
-  choice: "Your answer",
-  claim_role: "Role that you claim",
-  claim_one_of: "Or say that you are one of these",
-  claims: "Reports and accusations",
-  test: "Test (at least, if none)",
-  n: "Number (1, if none)",
-  negate: "Say that this is false",
-  join: "Join to the clause before with",
-};
-/** For a list of records: the button that adds one, and what a blank one says. */
-const RECORDS = {
-  claims: ["Add a report or accusation", "To report, pick a night and what you learned or whom you chose. To accuse, pick only a player and what they are."],
-  statement: ["Add a clause", "Pick who, and what they are. With no players, it is about everyone."],
-  guesses: ["Add a guess", "Pick a player and a role."],
-};
-const labelOf = ({ name, label }) => label ?? LABELS[name] ?? titled(name.replace(/^claim_/, ""));
+const KEPT = "This is what you were writing when your time ran out. Nobody has seen it.";
 
-let groups = 0;
-
-function pills(type, legend, values, onchange) {
-  const name = `group${groups++}`;
-  const inputs = values.map((value) => h("input", { type, name, value, onchange }));
-  const labels = inputs.map((input) => h("label.pill", input, h("span", titled(input.value))));
-  return { inputs, node: h("fieldset.pills", h("legend", legend), labels) };
-}
-
-function choiceField(field) {
-  if (field.optional || field.compact) {
-    const options = ["", ...field.values].map((value) => h("option", { value }, value ? titled(value) : "None"));
-    const select = h("select", { "aria-label": labelOf(field) }, options);
-    const node = h("label.field", h("span", labelOf(field)), select);
-    return { node, get: () => select.value || undefined, set: (value) => (select.value = value ?? "") };
-  }
-  const { inputs, node } = pills("radio", labelOf(field), field.values);
-  const set = (value) => inputs.forEach((input) => (input.checked = inputs.length === 1 || input.value === value));
-  return { node, get: () => inputs.find((input) => input.checked)?.value, set };
-}
-
-function choicesField(field) {
-  let picked = []; // in the order of the taps, since an ability may act on them in turn
-  const numbered = field.most > 1 && field.fewest === field.most;
-  function set(values = []) {
-    picked = values.filter((value) => field.values.includes(value));
-    for (const input of inputs) {
-      input.checked = picked.includes(input.value);
-      input.disabled = !input.checked && picked.length >= field.most;
-      input.nextSibling.dataset.place = numbered && input.checked ? picked.indexOf(input.value) + 1 : "";
+/** A form that sends itself once, and says what went wrong. It stays disabled until the page moves on. */
+function sending(send, ...contents) {
+  const problem = h("p.problem", { role: "alert", tabindex: -1 });
+  const fields = h("fieldset", contents);
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    if (fields.disabled) return;
+    try {
+      const sent = send(event.submitter);
+      fields.disabled = true;
+      await sent;
+    } catch (error) {
+      problem.textContent = error.message;
+      fields.disabled = false;
+      problem.focus({ preventScroll: true }); // Disabling the fields lost the keyboard's place.
+      problem.scrollIntoView({ block: "nearest" });
     }
-  }
-  const toggle = ({ target: { checked, value } }) => set(checked ? [...picked, value] : picked.filter((each) => each !== value));
-  const count = field.fewest === field.most ? field.most : `up to ${field.most}`;
-  const legend = field.label ?? `${labelOf(field)} (pick ${count})`;
-  const { inputs, node } = pills("checkbox", legend, field.values, toggle);
-  const folded = field.name === "claim_one_of" && h("details", h("summary", labelOf(field)), node);
-  return { node: folded || node, get: () => (picked.length ? picked : undefined), set };
-}
-
-function textField(field) {
-  const counter = h("small");
-  const oninput = () => {
-    const words = box.value.split(/\s+/).filter(Boolean).length;
-    counter.textContent = `${words} of ${field.max_words} words`;
-    counter.classList.toggle("over", words > field.max_words);
   };
-  const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && box.form.requestSubmit();
-  const box = h("textarea", { rows: 3, maxlength: 20000, "aria-label": labelOf(field), oninput, onkeydown });
-  return {
-    node: h("label.field", h("span.spread", labelOf(field), counter), box),
-    get: () => box.value.trim() || undefined,
-    set: (value = "") => ((box.value = value), oninput()),
-  };
+  // The next form can appear between the two taps of a double tap, and the second must not send it.
+  const onclick = (event) => event.detail > 1 && event.target.type === "submit" && event.preventDefault();
+  return h("form", { onsubmit, onclick }, fields, problem);
 }
 
-function recordsField(field) {
-  const [rows, list] = [new Set(), h("div")];
-  const [addText, blankText] = RECORDS[field.name] ?? ["Add one", "Nothing picked"];
-  const words = field.name === "claims" ? claimWords : recordWords;
-  const specs = field.fields.map((spec) => ({ ...spec, compact: true }));
-  const fits = () => (adder.disabled = rows.size >= field.most);
-  function add(values) {
-    if (rows.size >= field.most) return;
-    const row = fieldsOf(specs, values);
-    const remove = () => (rows.delete(row), node.remove(), fits(), adder.focus());
-    const blank = !Object.keys(values).length;
-    const node = h(
-      "details.record-row",
-      { open: blank, onchange: () => (node.firstChild.textContent = words(row.get())) },
-      h("summary", blank ? blankText : words(values)),
-      row.nodes,
-      h("button", { type: "button", onclick: remove }, "Remove"),
-    );
-    rows.add(row);
-    list.append(node);
-    fits();
-  }
-  const addBlank = () => (add({}), list.lastChild.querySelector("summary").focus());
-  const adder = h("button", { type: "button", onclick: addBlank }, addText);
-  const get = () => (rows.size ? [...rows].map((row) => row.get()) : undefined);
-  const set = (values = field.optional ? [] : [{}]) => (rows.clear(), fill(list), values.forEach(add));
-  const addOnce = (values) => get()?.some((each) => words(each) === words(values)) || add(values);
-  return { node: h("div.records", list, adder), get, set, add: addOnce, check: () => rows.forEach((row) => row.finished()) };
-}
-
-const recordWords = (values) =>
-  Object.entries(values)
-    .flatMap(([name, value]) => (value ? `${titled(name)}: ${[value].flat().map(titled).join(", ")}` : []))
-    .join(" · ") || "Nothing picked";
-
-const claimWords = ({ night, players, result }) =>
-  [night && `Night ${night}`, players?.toSorted().join(" and "), result && titled(result)].filter(Boolean).join(", ") ||
-  "Nothing picked";
-
-const FIELDS = { choice: choiceField, choices: choicesField, text: textField, records: recordsField };
-
-/** The fields, holding these values to begin with. `finished` is `get`, but throws if one that is needed is empty. */
-function fieldsOf(specs, values) {
-  const built = new Map(specs.map((spec) => [spec.name, FIELDS[spec.type](spec)]));
-  built.forEach((field, name) => field.set(values[name]));
-  const hint = (spec) => (spec.type === "choice" || (spec.type === "records" && !spec.optional)) && spec.about && h("p.note", spec.about);
-  const get = () => Object.fromEntries(specs.map(({ name }) => [name, built.get(name).get()]));
-  function finished() {
-    const held = get();
-    const missing = specs.find(({ name, optional, fewest }) => (held[name] ? held[name].length < fewest : !optional));
-    if (missing) throw new Error(`Fill in “${labelOf(missing)}” first.`);
-    built.forEach((field) => field.check?.());
-    return held;
-  }
-  return { built, nodes: specs.map((spec) => [built.get(spec.name).node, hint(spec)]), get, finished };
-}
+const draftKey = (game, turn) => `${location.pathname} draft ${game} ${turn}`;
+const savedDraft = (key) => JSON.parse(sessionStorage.getItem(key));
+const saveDraft = (key, draft) => sessionStorage.setItem(key, JSON.stringify(draft));
 
 /** Builds a form from its last draft, and keeps all of `draft()` at each change, so that a reload changes nothing. */
-function drafted(name, build) {
-  const key = `${location.pathname} draft ${name}`;
-  const { form, draft } = build(JSON.parse(sessionStorage.getItem(key)) ?? {});
-  for (const type of ["input", "change", "click"])
-    form.addEventListener(type, () => sessionStorage.setItem(key, JSON.stringify(draft())));
+function drafted(key, build) {
+  const { form, draft } = build(savedDraft(key) ?? {});
+  for (const type of ["input", "change", "click"]) form.addEventListener(type, () => saveDraft(key, draft()));
   return form;
+}
+
+/** Moves words whose time ran out to the next turn that offers the same move, so a whisper never returns as a speech. */
+function carryOver(game, { number, decisions }, missedTurns) {
+  for (const missed of missedTurns) {
+    const unsent = savedDraft(draftKey(game, missed))?.find((each) => each.text);
+    const place = decisions.findIndex(({ options }) => options.some(({ name }) => name === unsent?.action));
+    if (place < 0 || savedDraft(draftKey(game, number))) continue;
+    saveDraft(draftKey(game, number), decisions.map((_, each) => (each === place ? { ...unsent, wasKept: true } : {})));
+    sessionStorage.removeItem(draftKey(game, missed));
+  }
 }
 
 /** One tap for each true claim that the server offers. */
@@ -161,7 +63,7 @@ function claimShortcuts({ built }, shortcuts) {
 }
 
 /** Passing is a button of its own when the turn has only this decision. The options share a draft, by field name. */
-function decisionForm({ task, options }, alone, shortcuts, saved = {}) {
+function decisionForm({ task, options }, alone, shortcuts, saved) {
   const offered = options.filter((option) => !(alone && option.name === "pass"));
   const holder = h("div.option");
   let option, fields;
@@ -179,27 +81,55 @@ function decisionForm({ task, options }, alone, shortcuts, saved = {}) {
   const first = chooser.inputs.find((input) => input.value === saved.action) ?? chooser.inputs[0];
   if (first) (first.checked = true), choose(first.value);
   return {
-    node: h("div.decision", h("p.task", task), offered.length > 1 && chooser.node, holder),
+    node: h("div.decision", h("p.task", task), notice(saved.wasKept && KEPT), offered.length > 1 && chooser.node, holder),
     move: () => (option ? { action: option.name, ...fields.finished() } : { action: "pass" }),
     draft,
     canPass: offered.length < options.length,
   };
 }
 
-function turnForm(game, { number, decisions, shortcuts, situation }) {
-  return drafted(`${game} ${number}`, (saved) => {
-    const parts = decisions.map((each, place) => decisionForm(each, decisions.length === 1, shortcuts, saved[place]));
+function turnForm({ game, listening, turn: { number, decisions, shortcuts, situation, is_bid } }) {
+  return drafted(draftKey(game, number), (saved) => {
+    const start = (each, place) => saved[place] ?? (listening && each.options[0].name === "bid" ? { level: "0" } : {});
+    const parts = decisions.map((each, place) => decisionForm(each, decisions.length === 1, shortcuts, start(each, place)));
     const send = (button) => {
+      if (button?.value === "listen") return post("listen", { game, on: true });
       const moves = button?.value === "pass" ? [{ action: "pass" }] : parts.map((part) => part.move());
       return post("move", { game, turn: number, moves });
     };
     const form = sending(
       send,
-      h("div.spread", h("h2", { tabindex: -1 }, "Your turn"), h("span.clock", { role: "timer" })),
-      parts.map((part) => part.node),
-      h("div.actions", h("button.primary", "Send"), parts[0].canPass && h("button", { value: "pass" }, "Pass")),
+      h("h2", { tabindex: -1 }, "Your turn"),
       h("p.note.words", situation),
+      parts.map((part) => part.node),
+      h(
+        "div.actions",
+        h("button.primary", "Send"),
+        parts[0].canPass && h("button", { value: "pass" }, "Pass"),
+        is_bid && h("button", { value: "listen" }, "Just listen"),
+      ),
     );
     return { form, draft: () => parts.map((part) => part.draft()) };
+  });
+}
+
+function closingForm({ game, identity }) {
+  const others = identity.players.filter((name) => name !== identity.name);
+  const questions = [
+    about.asks_who_was_evil && { name: "evil", label: "Who do you think was evil?" },
+    about.others && { name: "human", label: "Who do you think was a person?" },
+  ]
+    .filter(Boolean)
+    .map((question) => ({ ...question, type: "choices", values: others, most: others.length }));
+  return drafted(draftKey(game, "closing"), (saved) => {
+    const { nodes, get } = fieldsOf(questions, saved);
+    const form = sending(
+      () => post("guess", { game, evil: get().evil ?? [], human: get().human ?? [] }),
+      h("h2", { tabindex: -1 }, about.asks_who_was_evil ? "Before the roles are shown" : "The game is over"),
+      questions.length > 0 && h("p.note", "Pick any number, or none."),
+      nodes,
+      h("button.primary.wide", questions.length ? "Send my answer" : "Continue"),
+    );
+    return { form, draft: get };
   });
 }

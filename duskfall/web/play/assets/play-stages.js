@@ -10,28 +10,6 @@ function prose(text) {
   });
 }
 
-/** A form that sends itself once, and says what went wrong. It stays disabled until the page moves on. */
-function sending(send, ...contents) {
-  const problem = h("p.problem", { role: "alert" });
-  const fields = h("fieldset", contents);
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    if (fields.disabled) return;
-    try {
-      const sent = send(event.submitter);
-      fields.disabled = true;
-      await sent;
-    } catch (error) {
-      problem.textContent = error.message;
-      fields.disabled = false;
-      problem.scrollIntoView({ block: "nearest" });
-    }
-  };
-  // The next form can appear between the two taps of a double tap, and the second must not send it.
-  const onclick = (event) => event.detail > 1 && event.target.type === "submit" && event.preventDefault();
-  return h("form", { onsubmit, onclick }, fields, problem);
-}
-
 const HOW_TO_PLAY = [
   "You are given a name and a secret role. Most players are good, and try to find the few who are evil.",
   "Read the talk as it comes. When it is your turn, a form appears under it with every move that you may make.",
@@ -56,10 +34,52 @@ function replayLinks({ played }) {
   return played.length > 0 && card("Your replays", null, h("ul.replays", played.toReversed().map(item)));
 }
 
+/** What was guessed of one trait, such as being evil: a sentence for the whole table, and a verdict for each seat. */
+function marking(seats, key, holds, label, [noun, nouns]) {
+  const asked = seats.filter((seat) => seat.guess?.[key] != null);
+  const [picked, sought] = [asked.filter((seat) => seat.guess[key]), asked.filter(holds)];
+  const found = picked.filter(holds).length;
+  const wrongly = picked.length > found ? `, and picked ${picked.length - found} wrongly` : "";
+  const verdict = (seat) => (picked.includes(seat) ? (holds(seat) ? "right" : "wrong") : sought.includes(seat) && "missed");
+  return (
+    asked.length > 0 && {
+      summary: `Among the others, you found ${found} of ${counted(sought.length, noun, nouns)}${wrongly}.`,
+      mark: (seat) => verdict(seat) && h("div", { class: [verdict(seat)] }, `${label}: ${verdict(seat)}`),
+    }
+  );
+}
+
+function resultCard({ ending, seats, seat: place }) {
+  const me = seats[place];
+  const markings = [
+    marking(seats, "evil", (seat) => seat.team === "evil", "Evil", ["evil player", "evil players"]),
+    marking(seats, "human", (seat) => seat.human, "Person", ["person", "people"]),
+  ].filter(Boolean);
+  const tags = (seat) => [seat === me ? "you" : seat.human && "a person", seat.won && "won"].filter(Boolean).join(", ");
+  const role = (seat) => [`${titled(seat.role)} `, side(seat.team), seat.dealt !== seat.role && h("small", `began as ${titled(seat.dealt)}`)];
+  const columns = [
+    ["Player", (seat) => [seat.name, h("small", tags(seat))], "text"],
+    ["Role", role, "text"],
+    markings.length > 0 && ["Your guess", (seat) => markings.map(({ mark }) => mark(seat)), "text"],
+  ];
+  return h(
+    "section.card.outcome",
+    h("h2", { tabindex: -1, "data-first": true }, me.won ? "You won" : seats.some((seat) => seat.won) ? "You lost" : "Nobody won"),
+    h("p", endingText(ending)),
+    h("p", `You were ${me.name}, and ended as the ${titled(me.role)}.`),
+    markings.map(({ summary }) => h("p", summary)),
+    table(seats, columns.filter(Boolean)),
+  );
+}
+
+const endingText = ({ who, why }) => `${who}. ${why}.`;
+
 function stageScreen(status) {
-  const title = h("h1", titled(about.game));
+  const result = status.result && resultCard(status.result);
   const button = (text) => h("button.primary.wide", { "data-first": true }, text);
   const rules = h("details.card.prose", h("summary", "The full rules"), prose(about.rules));
+  const waiting = (title, text) => h("section.card", { role: "status" }, h("h2", h("span.pulse.on"), title), h("p.note", text));
+  const when = about.others ? "when everyone at your table is here. Keep this page open." : "in a moment.";
   const screens = {
     consent: () =>
       card(
@@ -70,45 +90,14 @@ function stageScreen(status) {
         sending(() => post("consent", { text: about.consent }), button("I agree")),
       ),
     lobby: () => {
-      const start = sending(
-        () => post("ready", { game: status.game }),
-        button(status.played.length ? "Play the next game" : "I am ready"),
-      );
+      const start = (text) => sending(() => post("ready", { game: status.game }), button(text));
       return status.played.length
-        ? [replayLinks(status), start, rules]
-        : [card("How to play", null, howToPlay(), start), rules];
+        ? [result, start("Play the next game"), replayLinks(status), rules]
+        : [card("How to play", null, howToPlay(), start("I am ready")), rules];
     },
-    done: () => [card("Thank you", "You have played all of your games."), replayLinks(status)],
+    ready: () => [waiting("Setting the table", `The game starts ${when}`), result, rules],
+    done: () => [result, card("Thank you", "You have played all of your games."), replayLinks(status)],
   };
-  const waiting = () => [
-    h(
-      "section.card",
-      { role: "status" },
-      h("h2", h("span.pulse.on"), "Setting the table"),
-      h("p.note", about.others ? "The game starts when everyone at it is ready. Keep this page open." : "One moment."),
-    ),
-    rules,
-  ];
-  return { contents: h("div.narrow", title, (screens[status.stage] ?? waiting)()) };
-}
-
-function closingForm({ game, identity }) {
-  const others = identity.players.filter((name) => name !== identity.name);
-  const questions = [
-    about.asks_who_was_evil && { name: "evil", label: "Who do you think was evil?" },
-    about.others && { name: "human", label: "Who do you think was a person?" },
-  ]
-    .filter(Boolean)
-    .map((question) => ({ ...question, type: "choices", values: others, most: others.length }));
-  return drafted(`${game} closing`, (saved) => {
-    const { nodes, get } = fieldsOf(questions, saved);
-    const form = sending(
-      () => post("guess", { game, evil: get().evil ?? [], human: get().human ?? [] }),
-      h("h2", { tabindex: -1 }, about.asks_who_was_evil ? "Before the roles are shown" : "The game is over"),
-      questions.length > 0 && h("p.note", "Pick any number, or none."),
-      nodes,
-      h("button.primary.wide", questions.length ? "Send my answer" : "Continue"),
-    );
-    return { form, draft: get };
-  });
+  const resuming = () => [waiting("Your game will carry on", `No move was lost. It picks up where it stopped, ${when}`), rules];
+  return { contents: h("div.narrow", h("h1", titled(about.game)), (screens[status.stage] ?? resuming)()) };
 }

@@ -3,6 +3,12 @@
 
 const TABS = { talk: "Talk", town: "Town", role: "Role", notes: "Notes", rules: "Rules" };
 const NEAR_END_PX = 120;
+const WAITING = {
+  playing: "The table plays on…",
+  listening: "You are listening, and bid 0 each time. You are still asked for every other move.",
+  resuming: "No move was lost. This game will carry on once everyone is back.",
+  stopped: "This game has stopped, and nothing is lost. The organiser can start it again.",
+};
 const FACTS_NOTE = "These come from the game itself. The rules say when what you are shown can be false.";
 
 /** Notes stay in this browser, and are never sent. */
@@ -14,11 +20,16 @@ function notepad(game) {
   return card("Notes", "Only you see these. They stay in this browser.", box);
 }
 
+function doing({ stage, identity, listening, turn }) {
+  if (!identity) return "resuming";
+  return stage === "playing" && listening && !turn ? "listening" : stage;
+}
+
 function tableScreen({ game, identity: first }, lines) {
   let [identity, shown, formKey, endsAt] = [first, 0];
   const seats = identity.players.map((name) => ({ name }));
   const steps = () => lines.filter((line) => !line.notice).map((line) => ({ ...line, public: line.kind !== "whisper" }));
-  const [banner, townHolder, role, facts] = [h("div.banner"), h("div"), h("div.prose"), h("ul.facts")];
+  const [who, when, townHolder, role, facts] = [h("span"), h("span.when"), h("div"), h("div.prose"), h("ul.facts")];
   const [talk, formHolder] = [h("ol.talk", { role: "log", "aria-label": "The talk" }), h("div.move")];
   const roleText = () => prose(identity.text.replace(/^# .*\n/, ""));
   const panels = {
@@ -44,7 +55,7 @@ function tableScreen({ game, identity: first }, lines) {
 
   function drawLine(line) {
     if (line.notice) return h("li.step.notice", line.notice);
-    const node = stepLine({ ...line, public: true }, { seats });
+    const node = stepLine({ ...line, public: true, text: line.ending ? endingText(line.ending) : line.text }, { seats });
     node.classList.toggle("own", line.actor === identity.name);
     node.classList.toggle("fact", Boolean(line.fact));
     node.classList.toggle("told", Boolean(line.fact) && !line.actor && line.phase === "night" && line.kind !== "night");
@@ -61,62 +72,68 @@ function tableScreen({ game, identity: first }, lines) {
     shown = lines.length;
     const town = townAt({ seats, steps: steps(), view: identity.name }, shown);
     const me = town.seats.get(identity.name);
-    const when = town.over ? "Game over" : `${["night", "setup"].includes(town.phase) ? "Night" : "Day"} ${town.day}`;
-    const who = ["You are ", h("b", identity.name), `, ${titled(me.role ?? identity.role)} `];
-    fill(banner, h("span", who, side(me.role ? me.team : identity.team), me.dead && h("small", " dead")), h("span", when));
+    fill(when, town.over ? "Game over" : `${["night", "setup"].includes(town.phase) ? "Night" : "Day"} ${town.day}`);
+    const team = side(me.role ? me.team : identity.team);
+    fill(who, "You are ", h("b", identity.name), `, ${titled(me.role ?? identity.role)} `, team, me.dead && h("small", " dead"));
     fill(townHolder, drawTown(town, identity.name, () => {}));
+    for (const seat of townHolder.querySelectorAll("button")) seat.tabIndex = -1; // Pressing one does nothing here.
     if (following) toEnd();
   }
 
   function tick() {
-    const clock = formHolder.querySelector(".clock");
-    if (clock && endsAt) clock.textContent = `${Math.max(Math.ceil((endsAt - Date.now()) / 1000), 0)} s left`;
-    if (formHolder.isConnected) setTimeout(tick, 250);
+    const left = endsAt ? `${Math.max(Math.ceil((endsAt - Date.now()) / 1000), 0)} s left` : "";
+    for (const clock of contents.querySelectorAll(".clock")) clock.textContent = left;
   }
 
-  function formFor({ stage, turn }) {
-    if (stage === "closing") return closingForm({ game, identity });
-    if (turn) return turnForm(game, turn);
-    const stopped = "This game has stopped, and nothing is lost. The organiser can start it again.";
-    return h("p.waiting", { role: "status" }, h("span.pulse.on"), stage === "stopped" ? stopped : "The table plays on…");
+  function formFor(status) {
+    if (status.stage === "closing") return closingForm({ game, identity });
+    if (!status.turn) return h("p.waiting", { role: "status" }, h("span.pulse.on"), WAITING[doing(status)]);
+    const missedTurns = lines.filter((line) => line.notice).map((line) => line.turn);
+    carryOver(game, status.turn, missedTurns.toReversed());
+    return turnForm(status);
   }
 
-  /** Shows the form, unless that would push what has been said since the last move off the top. */
-  function reveal(unreadFrom) {
-    toEnd();
-    const top = unreadFrom ? unreadFrom.offsetTop - 8 : Infinity;
-    if (top < panels.talk.scrollTop) panels.talk.scrollTo({ top });
-    if (!panels.notes.contains(document.activeElement)) formHolder.querySelector("h2").focus({ preventScroll: true });
-  }
+  const scrollToTopOf = (node) => panels.talk.scrollTo({ top: node.offsetTop - 8 });
+  const focusForm = () => formHolder.querySelector("h2").focus({ preventScroll: true });
 
   let readUpTo = 0;
   function update(status) {
-    const key = `${status.stage} ${status.turn?.number}`;
+    const key = `${doing(status)} ${status.turn?.number}`;
     const isAsked = Boolean(status.turn) || status.stage === "closing";
     endsAt = status.turn?.seconds_left && Date.now() + 1000 * status.turn.seconds_left;
-    identity = status.turn?.identity ?? status.identity;
+    identity = status.turn?.identity ?? status.identity ?? identity;
     catchUp();
     fill(role, roleText());
-    if (key === formKey) return;
-    if (!isAsked && formHolder.querySelector("form")) readUpTo = shown;
-    formKey = key;
-    fill(formHolder, formFor(status));
-    formHolder.classList.toggle("card", isAsked);
-    document.title = isAsked ? "Your turn · Duskfall" : "Duskfall";
-    jump.hidden = !isAsked;
-    if (isAsked) reveal(readUpTo ? talk.children[readUpTo] : status.turn?.number === 0 && panels.talk.firstChild);
-    else if (readUpTo) toEnd();
+    if (key !== formKey) {
+      if (status.listening || (!isAsked && formHolder.querySelector("form"))) readUpTo = shown;
+      formKey = key;
+      fill(formHolder, formFor(status));
+      formHolder.classList.toggle("card", isAsked);
+      document.title = isAsked ? "Your turn · Duskfall" : "Duskfall";
+      [jump.hidden, floor.hidden] = [!isAsked, doing(status) !== "listening"];
+      moveView(status, isAsked);
+    }
+    tick();
   }
 
-  // It offers a way to the form whenever that is out of sight.
-  const toForm = () => (open("talk"), toEnd(), formHolder.querySelector("h2")?.focus());
-  const jump = h("button.primary.jump", { onclick: toForm, hidden: true }, "Your turn ↓");
-  new IntersectionObserver((seen) => jump.classList.toggle("needless", seen.at(-1).isIntersecting), {
-    rootMargin: "0px 0px -120px 0px",
-  }).observe(formHolder);
+  /** A turn opens on what has been said since the last one, and the closing question on the result. */
+  function moveView({ stage, turn }, isAsked) {
+    const unread = readUpTo ? talk.children[readUpTo] : turn?.number === 0 && panels.talk.firstChild;
+    if (isAsked) scrollToTopOf((stage === "closing" ? talk.lastChild : unread) || formHolder);
+    else if (readUpTo) toEnd();
+    if (panels.notes.contains(document.activeElement)) return;
+    if (isAsked) focusForm();
+    else if (!floor.hidden) floor.focus();
+  }
 
+  // The banner is always in view, so it holds the clock and the way to whatever the person may do.
+  const toForm = () => (open("talk"), scrollToTopOf(formHolder), focusForm());
+  const jump = h("button.primary", { onclick: toForm, hidden: true }, "Your turn ↓");
+  const askForFloor = () => post("listen", { game, on: false }).catch(() => {}); // The page says if it is offline.
+  const floor = h("button", { onclick: askForFloor, hidden: true }, "I want the floor");
+  const banner = h("div.banner", who, h("div", when, h("span.clock", { role: "timer" }), jump, floor));
+  const contents = h("div.play", banner, Object.values(panels), h("nav", { "aria-label": "Panels" }, tabs));
+  const ticking = setInterval(() => (contents.isConnected ? tick() : clearInterval(ticking)), 250);
   open("talk");
-  setTimeout(tick);
-  const contents = h("div.play", banner, Object.values(panels), jump, h("nav", { "aria-label": "Panels" }, tabs));
   return { contents, update, catchUp };
 }

@@ -14,13 +14,15 @@ function post(step, body = {}) {
 
 /** A stage is drawn once and then updated, so that nothing half-written is lost. */
 function drawStatus(status) {
-  const atTable = status.identity && ["playing", "stopped", "closing"].includes(status.stage);
+  const isKnown = status.identity || drawn.key === `${status.game} table`; // A restarted server has yet to say it again.
+  const atTable = isKnown && ["playing", "stopped", "closing"].includes(status.stage);
   const key = `${status.game} ${atTable ? "table" : status.stage}`;
   if (key !== drawn.key) {
     drawn = { key, game: status.game, ...(atTable ? tableScreen(status, linesOf(status.game)) : stageScreen(status)) };
     document.body.classList.toggle("seated", Boolean(atTable));
     document.title = "Duskfall";
     fill(document.querySelector("main"), drawn.contents);
+    scrollTo(0, 0);
     document.querySelector("[data-first]")?.focus({ preventScroll: true });
   }
   drawn.update?.(status);
