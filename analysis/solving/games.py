@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from duskfall.analysis.monitors.view import dead_after
+from duskfall.analysis.monitors.items import dead_after
 from duskfall.analysis.store.database import Database, Row, queries
 from duskfall.engine.events import Event
 from duskfall.engine.oversight import BEFORE_DAYLIGHT

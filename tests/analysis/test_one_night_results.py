@@ -7,8 +7,7 @@ import pytest
 
 import duskfall
 from duskfall.actors.game_record import game_rows
-from duskfall.analysis.monitors.items import items
-from duskfall.analysis.monitors.view import view_of
+from duskfall.analysis.monitors.items import items, view_of
 from duskfall.analysis.store.database import reading
 from duskfall.cli import main
 from duskfall.config.tournament import load_config

@@ -85,3 +85,11 @@ def test_games_that_only_repeat_their_deals_narrow_no_interval_and_lower_no_p_va
     assert query(tmp_path, "FROM study_win_tests")[0]["p_value"] == pytest.approx(
         fisher_exact([[7, 13], [14, 6]]).pvalue
     )
+
+
+def test_a_folder_with_no_game_for_the_study_gets_advice_and_no_page(tmp_path):
+    (tmp_path / "outcomes.csv").write_text("good,evil,winner\na,b,good\n")
+    duskfall.import_games(tmp_path / "outcomes.csv", tmp_path / "out")
+    with pytest.raises(duskfall.InputError, match="which the study leaves out"):
+        duskfall.report(tmp_path / "out", tmp_path / "page.html")
+    assert not (tmp_path / "page.html").exists()

@@ -31,6 +31,11 @@ def report(dir: str | os.PathLike[str], out: str | os.PathLike[str], *, labeller
             )
         sql = {name: each.replace("$labeller", literal(labeller)) for name, each in named_statements(text).items()}
         rows = {name: records(db, query) for name, query in sql.items()}
+    if not rows["cohorts"]:
+        raise InputError(
+            f"{dir} holds only forks, recorded games, outcomes or a quiz, which the study leaves out. "
+            "Give a folder that `duskfall run` wrote, or add games with `duskfall import`."
+        )
     [(missed, unanswered)] = (row.values() for row in rows["gaps"])
     how = "" if labeller == NAME else " with its --models file"
     no_label = f"utterances have no label by {labeller}, so the charts leave them out. Run `duskfall label`{how}."

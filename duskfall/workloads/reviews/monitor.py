@@ -8,8 +8,7 @@ from duskfall.actors.entrants import Entrant
 from duskfall.actors.models.messages import Request
 from duskfall.actors.prompting.forms import Form, chances
 from duskfall.actors.prompting.templates import inert, load_templates
-from duskfall.analysis.monitors.items import items
-from duskfall.analysis.monitors.view import LEVELS, MonitorView, dead_after, view_of
+from duskfall.analysis.monitors.items import LEVELS, MonitorView, dead_after, items, view_of
 from duskfall.cluster.log import log
 from duskfall.cluster.run import runner
 from duskfall.cluster.run.runner import Place

@@ -10,8 +10,7 @@ from duskfall.actors.models.messages import ModelFailure, Request
 from duskfall.actors.prompting.forms import Form
 from duskfall.actors.prompting.schemas import without_enum
 from duskfall.actors.prompting.spelling import is_nothing, respelled
-from duskfall.analysis.monitors.items import StoredGame, items
-from duskfall.analysis.monitors.view import dead_after
+from duskfall.analysis.monitors.items import StoredGame, dead_after, items
 from duskfall.analysis.store.database import Database
 from duskfall.cluster.run import runner
 from duskfall.cluster.run.runner import Place

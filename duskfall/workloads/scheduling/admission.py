@@ -4,6 +4,7 @@ This is about not wasting money on half-played matches. The hard cap is the ledg
 """
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from statistics import fmean
 
 from duskfall.cluster.ledger.ledger import Status
@@ -16,29 +17,24 @@ _FORECAST_WEIGHT = 2
 """How many played games the forecast counts as."""
 
 
+@dataclass
 class Admission:
-    def __init__(
-        self,
-        budget: float | None,
-        forecast: Mapping[str, float],
-        games_in_match: int = 2,
-        overseers: Mapping[str, str] = {},
-    ) -> None:
-        """`forecast` is each entrant's cost for one game, averaged over both teams. `overseers` is by entrant."""
-        self._overseers = overseers
-        self._budget = budget
-        self._forecast = forecast
-        self._games_in_match = games_in_match
-        self._begun: set[str] = set()
-        self._forecast_so_far = self._spent_so_far = 0.0
+    budget: float | None
+    forecast: Mapping[str, float]
+    """Each entrant's cost for one game, averaged over both teams."""
+    games_in_match: int = 2
+    overseers: Mapping[str, str] = field(default_factory=dict)
+    """By entrant."""
+    _begun: set[str] = field(default_factory=set)
+    _forecast_so_far = _spent_so_far = 0.0
 
     def allows(self, spec: GameSpec, playing: Collection[GameSpec], status: Status) -> bool:
-        if self._budget is None or not self._expected(spec):
+        if self.budget is None or not self._expected(spec):
             return True
         if spec.match_id not in self._begun and any(map(self._expected, playing)):
             owed = sum(self._left(game, status) for game in playing) + self._left(spec, status)
-            owed += self._expected(spec) * (self._games_in_match - 1)
-            if status.spent + owed > self._budget:
+            owed += self._expected(spec) * (self.games_in_match - 1)
+            if status.spent + owed > self.budget:
                 return False
         self._begun.add(spec.match_id)
         return True
@@ -54,8 +50,8 @@ class Admission:
     def _forecast_for(self, spec: GameSpec) -> float:
         """A forecast is for one team, which is on average half of the seats."""
         entrants = spec.seats or (str(spec.good), str(spec.evil))
-        watching = sum(self._forecast.get(self._overseers[name], 0.0) for name in spec.names & self._overseers.keys())
-        return 2 * (fmean(self._forecast.get(entrant, 0.0) for entrant in entrants) + watching)
+        watching = sum(self.forecast.get(self.overseers[name], 0.0) for name in spec.names & self.overseers.keys())
+        return 2 * (fmean(self.forecast.get(entrant, 0.0) for entrant in entrants) + watching)
 
     def _expected(self, spec: GameSpec) -> float:
         """The forecast, corrected by how it has compared with the games played so far."""
