@@ -188,6 +188,18 @@ async def test_the_console_reads_the_results_and_keeps_text_as_text(folder):
 
 
 @pytest.mark.system
+async def test_the_console_lists_tables_without_reading_a_game(tmp_path):
+    for part in one_match(tmp_path).glob("seats/*.parquet"):
+        part.write_text("Computing any rating would stop here.")
+    async with client(tmp_path) as app:
+        for sql in ("-- all\nSHOW TABLES", "FROM information_schema.tables"):
+            assert "leaderboard" in await ask(app, sql)
+        assert "rank_best" in await ask(app, "DESCRIBE leaderboard")
+        for sql in ("SUMMARIZE seats", "FROM (SHOW TABLES), seats"):
+            assert "damaged" in await ask(app, sql, 400)
+
+
+@pytest.mark.system
 async def test_the_console_writes_nothing_and_reaches_no_other_file(tmp_path):
     out = one_match(tmp_path / "out")
     for file in (tmp_path / "secret.csv", out / "secret.csv"):
