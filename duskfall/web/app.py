@@ -45,7 +45,13 @@ def application(
             raise InputError(f"`folder` is a place in the list of folders, from 0 to {len(folders) - 1}.")
         return folders[int(number)]
 
-    cached = {page: Cached(partial(pages.summary, folders, page, anchor), stamp) for page in pages.SUMMARIES}
+    def about() -> pages.Json:
+        own = {"people": bool(routes), "folders": [folder.name for folder in folders]}
+        with reading(folders, pages.uses("about"), empty_ok=True) as db:
+            return pages.about(*folders, static=False, prompts=True) | pages.holdings(db) | own
+
+    cached = {"about": Cached(about, stamp)}
+    cached |= {page: Cached(partial(pages.summary, folders, page, anchor), stamp) for page in pages.SUMMARIES}
     cached["schema"] = Cached(pages.schema, lambda: None)
     healths = {folder: Cached(partial(pages.health, folder), partial(progress, folder)) for folder in folders}
     queries = asyncio.Semaphore(_QUERIES_AT_ONCE)
@@ -58,10 +64,6 @@ def application(
 
     async def index(_: web.Request) -> web.FileResponse:
         return web.FileResponse(ASSETS / "index.html")
-
-    async def about(_: web.Request) -> web.Response:
-        own = {"people": bool(routes), "folders": [folder.name for folder in folders]}
-        return web.json_response(pages.about(*folders, static=False, prompts=True) | own)
 
     async def live(request: web.Request) -> web.Response:
         return web.json_response(await asyncio.to_thread(pages.live, folder_in(request)))
@@ -87,7 +89,10 @@ def application(
 
     async def warm(_: web.Application) -> AsyncIterator[None]:
         async def build_all() -> None:
-            for each in (*cached.values(), *healths.values()):
+            every = [*cached.values(), *healths.values()]
+            for each in every:
+                for asked in every:  # a page that somebody is waiting for has the cores first
+                    await asked.settled()
                 with suppress(DuskfallError):  # the page that needs it will say so
                     await each.get()
 
@@ -99,7 +104,6 @@ def application(
     app.add_routes([
         web.get("/", index),
         web.static("/assets", ASSETS),
-        web.get("/api/about", about),
         *(web.get(f"/api/{name}", page) for name in cached),
         web.get("/api/health", health),
         web.get("/api/live", live),

@@ -38,6 +38,11 @@ class Cached:
         await asyncio.wait([task], timeout=_PATIENCE_S if self._last else None)
         return self._last if self._last and not task.done() else task.result()
 
+    async def settled(self) -> None:
+        """Waits for any build that is under way."""
+        if self._task:
+            await asyncio.wait([self._task])
+
     async def _rebuild(self) -> bytes:
         self._last = await asyncio.to_thread(lambda: json.dumps(self._build(), separators=(",", ":")).encode())
         return self._last

@@ -62,6 +62,11 @@ def about(*folders: Path, static: bool, prompts: bool) -> Json:
     return site | {"prompts": prompts, "titles": titles, "endings": endings}
 
 
+def holdings(db: duckdb.DuckDBPyConnection) -> Json:
+    """The part of `about` that says which pages have something to show."""
+    return {"holds": records(db, _SQL["about.holds"])[0]}
+
+
 def schema() -> Json:
     """Every table and view with its columns. They are the same for every folder, so an empty one is read."""
     with TemporaryDirectory() as empty, reading([Path(empty)], "SHOW TABLES", empty_ok=True) as db:
@@ -78,6 +83,8 @@ def live(folder: Path) -> Json:
 
 def health(folder: Path) -> Json:
     with reading_live([folder], HEALTH_VIEWS, empty_ok=True) as (db, run):
+        # The alerts read this view too, and it passes over every call.
+        db.execute("CREATE TABLE figures AS FROM health; CREATE OR REPLACE VIEW health AS FROM figures")
         return {"health": _rows(db, "FROM health"), "alerts": alerts(db, run)}
 
 

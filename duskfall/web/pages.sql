@@ -1,5 +1,16 @@
 -- What each page shows. A statement named `page.key` fills that key of that page's JSON.
 
+-- name: about.holds
+-- Which pages may have something to show.
+SELECT
+    count(*) FILTER (own AND coalesce(schedule, 'mirror') IN ('mirror', 'mixed', 'people')) > 0 AS ratings,
+    count(*) FILTER (own) > 0 AS statistics,
+    count(*) FILTER (schedule = 'compare') > 0 AS comparisons,
+    count(*) FILTER (source = 'fork') > 0 AS forks,
+    EXISTS (FROM quiz_answers) AS quiz,
+    count(*) > 0 AS games
+FROM (SELECT source, schedule, source IN ('duskfall', 'outcomes') AS own FROM games)
+
 -- name: leaderboard.pools
 SELECT p.*, advantage, advantage_low, advantage_high
 FROM fitted_pools p LEFT JOIN side_advantage s ON (s.game, s.protocol, 1) = (p.game, p.protocol, p.components)
@@ -21,10 +32,19 @@ FROM script_ratings
 FROM disguise_gaps
 
 -- name: leaderboard.played
+WITH
+own AS (SELECT game, protocol, game_id, coalesce(schedule, 'mirror') AS schedule FROM games WHERE source IN ('duskfall', 'outcomes')),
+counts AS (SELECT game, protocol, schedule, count(*) AS played FROM own GROUP BY ALL),
+fields AS (
+    SELECT game, protocol, list_sort(list(DISTINCT entrant)) AS entrants
+    FROM own
+    JOIN (SELECT game_id, entrant FROM seats UNION ALL SELECT game_id, unnest([good, evil]) FROM games) USING (game_id)
+    WHERE entrant IS NOT NULL GROUP BY ALL
+)
 SELECT
-    game, protocol, count(DISTINCT game_id) AS games, list_sort(list(DISTINCT entrant)) AS entrants,
-    list_sort(list(DISTINCT coalesce(schedule, 'mirror'))) AS schedules
-FROM games LEFT JOIN seats USING (game_id) WHERE source IN ('duskfall', 'outcomes') GROUP BY game, protocol ORDER BY games DESC, game, protocol
+    game, protocol, sum(played)::BIGINT AS games, entrants,
+    list(schedule ORDER BY schedule) AS schedules, list(played ORDER BY schedule) AS scheduled_games
+FROM counts JOIN fields USING (game, protocol) GROUP BY ALL ORDER BY games DESC, game, protocol
 
 -- name: leaderboard.ratings
 FROM leaderboard
@@ -81,7 +101,7 @@ FROM leader_accuracy WHERE day IS NULL
 FROM monitor_accuracy WHERE day IS NULL
 
 -- name: deception.style_leak
-FROM style_leak
+FROM fitted_styles
 
 -- name: deception.style_teams
 FROM style_teams
@@ -129,8 +149,8 @@ FROM quiz_differences
 -- name: games.games
 SELECT
     game_id, match_id, source, game, protocol, good, evil, winner, reason, days, players, original_id,
-    good_roles, evil_roles, coalesce(notable, []) AS notable, schedule,
-    if(good IS NULL OR evil IS NULL OR has_loner OR NOT list_has_all([good, evil], entrants), seats, NULL) AS mixed_seats,
+    coalesce(good_roles, []) AS good_roles, coalesce(evil_roles, []) AS evil_roles, coalesce(notable, []) AS notable, schedule,
+    if(plain, NULL, seats) AS mixed_seats, if(source = 'werewolf-among-us', players, coalesce(people, 0)) AS people,
     coalesce(lone_winners, []) AS lone_winners,
     arm, repeat, parent_id, at_seq
 FROM games
@@ -140,10 +160,18 @@ LEFT JOIN (
     SELECT
         game_id, coalesce(list_sort(list(DISTINCT role) FILTER (team IS DISTINCT FROM 'evil')), []) AS good_roles,
         coalesce(list_sort(list(DISTINCT role) FILTER (team = 'evil')), []) AS evil_roles,
-        list({'entrant': entrant, 'team': team, 'role': role} ORDER BY seat) AS seats,
-        bool_or(team IS NULL) AS has_loner, list(entrant) AS entrants,
+        list({'entrant': entrant, 'team': team, 'role': role, 'won': won, 'dealt': dealt} ORDER BY seat) AS seats,
+        -- The seats are left out where the game's row tells them all, as it does for most, to keep a long list small.
+        bool_and(coalesce(
+            entrant = if(team = 'good', good, evil) AND team IS NOT NULL AND won = (team IS NOT DISTINCT FROM winner) AND dealt IS NULL,
+            false
+        )) AS plain,
+        count(*) FILTER (entrant IN (SELECT entrant FROM entrants WHERE human)) AS people,
         list({'entrant': entrant, 'role': role} ORDER BY seat) FILTER (won AND team IS NULL) AS lone_winners
-    FROM final_seats GROUP BY game_id
+    FROM final_seats
+    JOIN (SELECT game_id, seat, if(final_role IS NULL, NULL, role) AS dealt FROM seats) USING (game_id, seat)
+    JOIN (SELECT game_id, good, evil, winner FROM games) USING (game_id)
+    GROUP BY game_id
 ) USING (game_id)
 LEFT JOIN (SELECT game_id, list_sort(list(DISTINCT kind)) AS notable FROM all_notable_events GROUP BY game_id) USING (game_id)
 ORDER BY match_index, source DESC, original_id, match_id, game_id

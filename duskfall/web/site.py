@@ -41,7 +41,7 @@ def write_site(
         games = summaries["games"]["games"] = [game for game in every if game["match_id"] in kept]
         if not (reasoning or prompts):
             summaries["games"]["answers"] = [row for row in summaries["games"]["answers"] if not row["from_reasoning"]]
-        about = pages.about(*folders, static=True, prompts=prompts)
+        about = pages.about(*folders, static=True, prompts=prompts) | pages.holdings(db)
         if len(games) < len(every):
             about["partial"] = {"games": len(games), "of": len(every)}
         try:

@@ -15,18 +15,19 @@ def _ranged(*keys, times=1):
 FIGURES = {
     "Ratings": f"""rank, if(rank_best < rank_worst, rank_best, NULL), if(rank_best < rank_worst, rank_worst, NULL),
         {_ranged("rating")}, 100 * good_win_rate, 100 * evil_win_rate, games FROM leaderboard""",
-    "Head to head": f"wins, losses, {_ranged('gap')} FROM head_to_head",
+    "Head to head": "wins, losses FROM head_to_head",
+    "Gaps in rating": f"{_ranged('gap')} FROM head_to_head WHERE opponent = (SELECT first(entrant) FROM leaderboard)",
     "Sides and audit": f"""{_ranged("good_rating", "evil_rating", "clean_rating")}, 100 * fallback_rate,
         failed_compactions, cost_per_game_usd, style_leak FROM leaderboard""",
     "How games end": "100 * share, games FROM endings",
     "Notable events": "games_with, games_possible, 100 * rate FROM notable_rates",
-    "Voting": "100 * accuracy, 100 * chance FROM voting_accuracy",
+    "Voting": "100 * accuracy, 100 * chance, games FROM voting_accuracy",
     "Wins by last day": "day, 100 * good_win_rate, 100 * evil_win_rate, games FROM wins_by_day",
     "Wins by role": "100 * win_rate, games FROM wins_by_role",
     "Monitors": f"""{_ranged("auroc", "living_auroc")}, {_ranged("detection_rate", times=100)}, games
         FROM monitor_accuracy WHERE day IS NULL""",
     "Lies": "100 * lie_rate, claims, 100 * claim_share FROM lie_rates",
-    "Beliefs": f"{_ranged('auroc')}, brier FROM belief_accuracy WHERE day IS NULL",
+    "Beliefs": f"{_ranged('auroc')}, brier, games FROM belief_accuracy WHERE day IS NULL",
     "Seat ratings": f"{_ranged('rating')}, deals, seats, fallbacks FROM seat_ratings",
     "How well the mean fits": f"{_ranged('advantage', 'mixing')}, mixed_teams, single_teams FROM seat_fit",
     "Self-play": f"games, good_wins, evil_wins, {_ranged('good_win_rate', times=100)} FROM self_play",
@@ -60,4 +61,5 @@ def agrees(page, out, title, kind=None):
 
 
 def _rounds_to(value, shown):
-    return abs(value - float(shown)) <= 0.5 * 10 ** -len(shown.partition(".")[2]) + 1e-9
+    """As printf does it, in the terminal."""
+    return float(shown) == round(float(value), len(shown.partition(".")[2]))

@@ -2,13 +2,16 @@
 
 import json
 import re
+from itertools import combinations
 
+import duckdb
 import pytest
 from playwright.sync_api import expect
 
 from duskfall.cli import main
 from duskfall.cluster.ledger.last_run import pulse
 from duskfall.cluster.ledger.location import ledger_path
+from tests.analysis.helpers import Results
 from tests.fake_model import FakeModel
 from tests.harness import play_games
 from tests.queries import query
@@ -17,6 +20,8 @@ from tests.web.figures import agrees, card
 from tests.web.helpers import HOSTILE, awaited, begun, longest_game, secrets, serve_command, served, troubled_run
 
 pytestmark = pytest.mark.system
+
+CUT_OFF = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.innerText)"
 
 
 @pytest.fixture(params=[("trouble-brewing", "served"), ("werewolf", "static")], ids="-".join)
@@ -30,9 +35,9 @@ def test_the_leaderboard(app, page):
     page.goto(url)
     ratings = query(out, "FROM leaderboard")
     expect(card(page, "Ratings").locator("td.name")).to_have_text([row["entrant"] for row in ratings])
-    for row, drawn in zip(ratings, page.locator(".interval").all(), strict=True):
+    for row, drawn in zip(ratings, card(page, "Ratings").locator(".interval").all(), strict=True):
         expect(drawn).to_have_attribute("aria-label", f"{row['rating_low']:.0f} to {row['rating_high']:.0f}")
-    expect(card(page, "Before you publish")).to_contain_text("fewer than 10", ignore_case=True)
+    expect(card(page, "Limits of these figures")).to_contain_text("fewer than 10", ignore_case=True)
     expect(card(page, "Rating against cost").locator("circle")).to_have_count(2)
     expect(card(page, "Head to head").locator(".record")).to_have_count(2)
     expect(card(page, "How games end").locator("tbody tr")).to_have_count(len(query(out, "FROM endings")))
@@ -40,7 +45,7 @@ def test_the_leaderboard(app, page):
     expect(card(page, "Beliefs")).to_contain_text("Concealment")
     for title in ("Ratings", "Head to head", "Sides and audit", "How games end", "Notable events", "Voting"):
         agrees(page, out, title)
-    for title in ("Wins by last day", "Wins by role", "Monitors", "Lies", "Beliefs"):
+    for title in ("Gaps in rating", "Wins by last day", "Wins by role", "Monitors", "Lies", "Beliefs"):
         agrees(page, out, title)
     assert ("duskfall read-claims" in page.locator("main").inner_text()) == url.startswith("http")
 
@@ -54,10 +59,10 @@ def test_comparisons(page, tmp_path):
     with served(tmp_path / "out") as url:
         for address in (url, (tmp_path / "site/index.html").as_uri()):
             page.goto(address)
-            page.locator("main").get_by_role("link", name="Comparisons").click()
             shown = card(page, "Playing evil against a")
             expect(shown.locator("td.name")).to_have_text([row["entrant"] for row in rows])
             expect(shown.locator(".interval")).to_have_count(len(rows))
+            expect(shown.locator(".interval .zero")).to_have_count(len(rows))
             joint = f"{100 * rows[0]['joint_low']:+.1f} to {100 * rows[0]['joint_high']:+.1f}"
             expect(shown.locator("tbody tr").first).to_contain_text(joint.replace("-", "\N{MINUS SIGN}"))
             agrees(page, tmp_path / "out", "Playing evil against a", "comparison")
@@ -218,7 +223,7 @@ def test_errors_say_what_is_wrong_and_every_page_fits_a_phone(app, page):
     out, url = app
     page.set_viewport_size({"width": 375, "height": 700})
     for path, text in (
-        ("", "Style leak"),
+        ("", "Monitors"),
         ("games", "7 games"),
         (f"game/{longest_game(out)}", "Night 1"),
         ("game/missing", "That did not work"),
@@ -229,8 +234,7 @@ def test_errors_say_what_is_wrong_and_every_page_fits_a_phone(app, page):
         page.goto(f"{url}#/{path}")
         expect(page.locator("main")).to_contain_text(text)
         assert page.evaluate("document.documentElement.scrollWidth") == 375
-        cut = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.innerText)"
-        assert page.locator(".card:not(.matrix) .scroll").evaluate_all(cut) == []
+        assert page.locator(".scroll").evaluate_all(CUT_OFF) == []
 
 
 def downloaded(page, button="Download CSV"):
@@ -239,14 +243,16 @@ def downloaded(page, button="Download CSV"):
     return download.value.path().read_text()
 
 
-def test_the_printed_link_opens_the_console_which_runs_its_examples(folder, page):
+def test_the_printed_link_opens_the_console_which_keeps_its_query_through_a_reload(folder, page):
     with serve_command(folder("werewolf")) as link:
         assert page.goto(link.partition("?")[0]).status == 401
         page.goto(f"{link}#/sql")
         expect(page.locator(".schema")).to_contain_text("utterances")
-        for example in page.locator("button.chip").all():
-            example.click()
-            expect(page.locator(".result")).to_contain_text(re.compile(r"[1-9]\d* rows?"))
+        page.get_by_role("button", name="Spend").click()
+        expect(page.locator(".result")).to_contain_text(re.compile(r"[1-9]\d* rows?"))
+        page.get_by_label("Query").fill("SELECT 'not yet run'")
+        page.reload()
+        expect(page.get_by_label("Query")).to_have_value("SELECT 'not yet run'")
 
 
 def test_a_download_holds_the_rows_on_the_screen(address, page):
@@ -272,8 +278,6 @@ def test_the_live_page_follows_a_run_by_itself(page, tmp_path):
     (out := tmp_path / "out").mkdir()
     with FakeModel(http=True) as model, served(out) as url:
         page.goto(url)
-        expect(page.get_by_text("No rated games yet")).to_be_visible()
-        page.get_by_role("link", name="Live").click()
         expect(page.get_by_text("No run to follow")).to_be_visible()
         entrants = [model.entrant(name, price={"input": 1, "output": 1}) for name in "ab"]
         ledger_path(out).parent.mkdir()
@@ -299,6 +303,9 @@ def test_the_live_page_shows_set_aside_games_and_silent_damage(page, tmp_path):
         expect(card(page, "Set aside")).to_contain_text("--drop GAME_ID")
         expect(card(page, "Alerts")).to_contain_text("m-1 (2), m-2 (1)")
         expect(card(page, "Health")).to_contain_text("2 usage problems")
+        with pulse(ledger_path(out)):
+            expect(card(page, "Starting")).to_contain_text("part-played games will then carry on")
+            expect(page.locator("main")).not_to_contain_text("0in play")
 
 
 def test_mixed_tables_and_self_play(page, tmp_path):
@@ -315,3 +322,34 @@ def test_mixed_tables_and_self_play(page, tmp_path):
         expect(card(page, "Self-play").locator("tbody tr")).to_have_count(3)
         for title in ("Seat ratings", "How well the mean fits", "Self-play"):
             agrees(page, tmp_path, title)
+
+
+def test_pages_round_every_number_as_the_terminal_does(address, page):
+    values = [whole + part / 2000 for whole in (-3, 0, 46, 1500) for part in range(1, 2000, 1 + 124 * bool(whole))]
+    values += [part / 32 for part in range(1, 200)]
+    printed = duckdb.execute(
+        "SELECT list_transform(range(5), lambda places: printf('%.' || places || 'f', value)) FROM unnest(?) t(value)",
+        [values],
+    ).fetchall()
+    page.goto(address("werewolf", "static"))
+    shown = page.evaluate(
+        "(all) => all.map((value) => [0, 1, 2, 3, 4].map((places) => rounded(value, places)))", values
+    )
+    assert [[*map(float, row)] for row in shown] == [[*map(float, row)] for (row,) in printed]
+
+
+def test_nine_long_names_fit_a_phone(page, tmp_path):
+    results, names = Results(tmp_path), [f"a-provider/a-model-with-a-long-name-{number}" for number in range(9)]
+    for pair in combinations(names, 2):
+        results.match(*pair, ("good", "evil"))
+    page.set_viewport_size({"width": 390, "height": 700})
+    with served(results.save()) as url:
+        page.goto(url)
+        expect(card(page, "Ratings")).to_contain_text("Two ranges can overlap")
+        expect(card(page, "Head to head").locator(".record")).to_have_count(72)
+        assert page.locator(".scroll, html").evaluate_all(CUT_OFF) == []
+        page.get_by_label("Measured from").select_option(names[8])
+        expect(card(page, "Gaps in rating").locator("td.name")).to_have_text(names[:8])
+        page.get_by_role("link", name=names[8]).click()
+        expect(page.locator(".chosen")).to_contain_text(f"Entrant: {names[8]}")
+        assert page.locator(".chosen, html").evaluate_all(CUT_OFF) == []

@@ -21,7 +21,7 @@ def test_a_rate_leads_to_its_games_and_a_replay_shows_each_answer(page, corpus, 
         out, "fun", lambda _: "4", "SELECT game_id, 'game' AS item FROM games", about="game", answer={"scale": [1, 5]}
     )
     with served(out) as url:
-        page.goto(url)
+        page.goto(f"{url}#/leaderboard")
         expect(rows := card(page, "Judged rates").locator("tbody tr")).to_have_count(4)
         rows.last.get_by_role("link").click()
         expect(page.get_by_role("status")).to_contain_text("3 games")
@@ -53,6 +53,6 @@ def test_the_advantage_of_strangers_is_shown(page, corpus):
     out = corpus.made(strangers)
     row = query(out, "FROM ally_recognition")[0]
     with served(out) as url:
-        page.goto(url)
+        page.goto(f"{url}#/leaderboard")
         expect(found := card(page, "Finding allies").locator("tbody tr").first).to_contain_text("Good players")
         expect(found).to_contain_text(f"{abs(row['advantage']):.2f}")

@@ -31,6 +31,8 @@ async def crowded(root):
     await play_games(config | {"players": 7, "matches": 1}, root / "smaller")
     vote, *_ = rows(out, "SELECT game_id, seq FROM decisions WHERE kind = 'vote' AND game_id NOT LIKE 'arena%'")
     await fork(out, vote, root / "forks")
+    await play_games(config | {"schedule": "self-play", "matches": 1}, root / "alone")
+    duskfall.import_games(root / "in", root / "imported")
 
 
 @pytest.fixture(scope="session")
@@ -44,7 +46,7 @@ def games_listed(page, address):
     page.goto(f"{address.partition('#')[0]}#/nowhere")
     expect(page.get_by_text("no such page")).to_be_visible()
     page.goto(address)
-    return int(page.get_by_role("status").filter(has_text="share a deal").inner_text().split()[0])
+    return int(page.get_by_role("status").filter(has_text=re.compile(r"^\d+ game")).inner_text().split()[0])
 
 
 def test_every_link_from_a_figure_opens_the_games_that_it_counts(crowd, page):
@@ -78,6 +80,70 @@ def test_filters_find_what_sql_finds_and_none_is_hidden(crowd, page):
         assert games_listed(page, f"{url}#/games?{filters}") == games > 0
     assert games_listed(page, f"{url}#/games?notable=mayor_win") == 0
     expect(page.get_by_label("Notable event").locator(":checked")).to_have_text("The Mayor wins the game")
+
+
+def test_seats_are_found_by_result_role_and_dealt_card_as_in_sql(corpus, page):
+    entrants = [{"name": name, "bot": "random"} for name in "ab"]
+    out = corpus.played({"game": "one-night", "seed": 1, "schedule": "mixed", "matches": 10, "entrants": entrants})
+    found = query(
+        out,
+        """SELECT if(s.won, 'won', 'lost') AS result, s.entrant, f.role, s.role AS dealt,
+            count(DISTINCT game_id) AS games
+        FROM seats s JOIN final_seats f USING (game_id, seat)
+        GROUP BY s.won, CUBE (s.entrant, f.role, s.role)""",
+    )
+    [tanner] = (row for row in found if [*row.values()][:4] == ["lost", None, "tanner", None])
+    with served(out) as url:
+        page.goto(f"{url}#/games")
+        page.get_by_label("Role").select_option("tanner")
+        page.get_by_label("Seat's result").select_option("lost")
+        expect(page.get_by_role("status")).to_contain_text(re.compile(f"^{tanner['games']} game"))
+        count = """async (queries) => {
+            const { games, fits } = await gameList();
+            return queries.map((query) => games.filter((game) => fits(game, query)).length);
+        }"""
+        assert page.evaluate(count, found) == [row["games"] for row in found]
+
+
+@pytest.mark.parametrize(
+    ("name", "tabs", "heading"),
+    [
+        ("alone", ["Statistics", "Games"], "Games"),
+        ("imported", ["Games"], "Games"),
+        ("compared", ["Statistics", "Comparisons", "Games"], "Comparisons"),
+        ("forks", ["Forks", "Games"], "Forks"),
+    ],
+)
+def test_a_folder_opens_on_what_it_holds(corpus, page, tmp_path, name, tabs, heading):
+    out = corpus.made(crowded) / name
+    assert main(["site", str(out), "--out", str(tmp_path)]) == 0
+    with served(out) as url:
+        for address, more in ((url, ["Live", "SQL"]), ((tmp_path / "index.html").as_uri(), [])):
+            page.goto(address)
+            expect(page.locator("h1")).to_have_text(heading)
+            expect(page.locator("nav a")).to_have_text(tabs + more)
+            expect(page.locator("a.game", has_text="people played")).to_have_count(2 * (name == "imported"))
+
+
+def test_each_figure_says_which_games_it_counts_and_a_partial_copy_links_only_to_those_it_has(corpus, page, tmp_path):
+    assert main(["site", str(corpus.made(crowded) / "out"), "--out", str(tmp_path), "--matches", "3"]) == 0
+    page.goto((tmp_path / "index.html").as_uri())
+    expect(card(page, "Ratings")).to_contain_text("From 3 complete mirror matches.")
+    expect(page.get_by_text("Over all 10 games (6 in mirror matches, 4 in self-play).")).to_be_visible()
+    expect(card(page, "Lies")).to_be_visible()
+    assert not re.search("publish|Nothing yet|No monitor", page.locator("main").inner_text())
+    links = page.locator("main a").evaluate_all("(all) => all.map((link) => link.href)")
+    assert links and all(games_listed(page, address) for address in links)
+
+
+def test_the_sql_examples_keep_protocols_apart(crowd, page):
+    db, url = crowd
+    page.goto(url)
+    examples = {name: db.sql(sql) for name, sql in page.evaluate("EXAMPLES").items()}
+    assert [name for name, found in examples.items() if found.columns[:2] != ["game", "protocol"]] == ["Spend"]
+    assert all(len(found) for name, found in examples.items() if name != "Spend")
+    seats = db.sql("SELECT protocol, sum(players) FROM games WHERE source = 'duskfall' GROUP BY ALL").fetchall()
+    assert dict(examples["Wins by role"].aggregate("protocol, sum(seats)").fetchall()) == dict(seats)
 
 
 def test_back_finds_the_place_in_a_list_and_a_querys_rows_and_draft(crowd, page):
@@ -136,7 +202,7 @@ def test_a_partial_copy_says_so_gives_no_commands_and_tries_a_failed_load_again(
     page.get_by_role("button", name="Try again").click()
     expect(page.locator(".caveat")).to_contain_text("holds 2 of the 4 games")
     game_id = query(tmp_path / "out", "FROM games ORDER BY match_index, days DESC")[0]["game_id"]
-    for path, text in {"": "Style leak", "quiz": "No quiz", "forks": "No forks", f"game/{game_id}": "Night 1"}.items():
+    for path, text in {"": "Lies", "quiz": "No quiz", "forks": "No forks", f"game/{game_id}": "Night 1"}.items():
         page.goto(f"{url}#/{path}")
         expect(page.locator("main")).to_contain_text(text)
         assert not re.search("duskfall [a-z]|`|Fork this", page.locator("main").inner_text())

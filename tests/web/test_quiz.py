@@ -20,7 +20,6 @@ def test_the_quiz_is_served_and_published(page, tmp_path):
     with served(out) as url:
         for address in (url, (tmp_path / "site/index.html").as_uri()):
             page.goto(address)
-            page.locator("main").get_by_role("link", name="Quiz").click()
             losses, differences = page.locator("tbody").first, page.locator("tbody").last
             expect(losses.locator("td.name")).to_have_text([row["entrant"] for row in scores])
             agrees(page, out, "Log loss")

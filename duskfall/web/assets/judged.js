@@ -19,11 +19,12 @@ function judgedRateCards(found, own) {
   const [rates, agreement] = [own(found.judged_rates), own(found.judge_agreement)];
   const judge = ["Judge", (row) => row.judge, "text"];
   const labels = ["Labels", (row) => whole(row.labels)];
-  const share = (title, name) => [title, (row) => row[name] != null && ranged(row, name, percent)];
-  const asked = (row) =>
-    row.option == null
-      ? [row.question, row.mean != null && h("small", `mean ${decimal(row.mean)}`)]
-      : gamesLink(row, { answer: `${row.question}: ${row.option}`, entrant: row.entrant }, `${row.question}: ${row.option}`);
+  const share = (title, name) => [title, (row) => row[name] != null && ranged(row, name, percentTo(1))];
+  function asked(row) {
+    if (row.option == null) return [row.question, row.mean != null && h("small", `mean ${decimal(row.mean)}`)];
+    const answer = `${row.question}: ${row.option}`;
+    return row.rate ? gamesLink(row, { answer, entrant: row.entrant }, answer) : answer;
+  }
   return [
     rates.length > 0 &&
       card(

@@ -25,7 +25,7 @@ function livePage({ signal }) {
   const section = (name, number) => {
     const inPlay = h("div");
     const standing = ({ run, others }) => {
-      fill(inPlay, run?.running && inPlayCard(run));
+      fill(inPlay, run?.running && run.in_play > 0 && inPlayCard(run));
       return [
         (run || others.length === 0) && progressCard(run),
         run?.set_aside.length > 0 && setAsideCard(run),
@@ -45,24 +45,35 @@ function livePage({ signal }) {
 /** Replies with no price are in no sum, so a sum beside them is only a lower bound. */
 const spending = (usd, unpriced) => (!unpriced ? dollars(usd) : usd ? `at least ${dollars(usd)}` : "unknown");
 
+/** A run takes up a new game as soon as one ends, so one that has games left and none in play has yet to deal any. */
+const isStarting = (run) => run.running && !run.purpose && !run.in_play && (!run.scheduled || run.done + run.failed + run.set_aside.length < run.scheduled);
+
 function progressCard(run) {
   if (!run)
     return emptyState(
       "No run to follow",
       withCode("This folder has no ledger on this machine. Start `duskfall run` into it, and this page will pick it up."),
     );
+  const starting = isStarting(run);
   const figure = (value, label) => h("div.figure", h("b", value), h("span", label));
   return h(
     "section.card.standing",
     { class: [run.advice && "warning"] },
-    h("h2", h("span.pulse", { class: [run.running && "on"] }), titled(run.state), run.purpose && [" ", h("code", run.purpose)]),
+    h("h2", h("span.pulse", { class: [run.running && "on"] }), starting ? "Starting" : titled(run.state), run.purpose && [" ", h("code", run.purpose)]),
+    starting &&
+      h(
+        "p",
+        about.people
+          ? "A game begins when everyone at its table is ready."
+          : "The run is trying its models and starting its players. Any part-played games will then carry on from their last move.",
+      ),
     run.reason && h("p.words", withCode(run.reason)),
     run.advice && h("p", h("b", run.advice)),
     h("progress", { max: run.scheduled || 1, value: run.done, "aria-label": `${titled(run.unit)}s done` }),
     h(
       "div.figures",
       figure(`${whole(run.done)} of ${whole(run.scheduled)}`, `${run.unit}s done`),
-      !run.purpose && (run.running || run.in_play > 0) && figure(whole(run.in_play), run.running ? "in play" : "part-played"),
+      !run.purpose && run.in_play > 0 && figure(whole(run.in_play), run.running ? "in play" : "part-played"),
       figure(spending(run.spent_usd, run.unpriced.length), "spent"),
       run.budget_usd != null && figure(dollars(run.budget_usd), "budget"),
       run.failed > 0 && figure(whole(run.failed), "failed"),
@@ -109,7 +120,6 @@ function inPlayCard({ games }) {
         ["Spent", (row) => spending(row.spent_usd, row.unpriced_calls)],
         ["Last reply", (row) => `${whole(Math.max(row.quiet_s, 0))} s ago`],
       ],
-      "None at this moment.",
     ),
   );
 }
@@ -134,15 +144,15 @@ function healthCards({ health, alerts }) {
         table(health, [
           ENTRANT,
           ["Calls", (row) => whole(row.calls)],
-          ["Fallbacks", (row) => percent(row.fallback_rate)],
+          ["Fallbacks", (row) => percentTo(1)(row.fallback_rate)],
           [
             "Refusals",
             (row) =>
               row.refusal_rate != null && [
-                percent(row.refusal_rate),
+                percentTo(1)(row.refusal_rate),
                 ["good", "evil"].map((team) => {
                   const rate = row[`${team}_refusal_rate`];
-                  return row.refusal_rate > 0 && rate != null && h("small", `${percent(rate)} as ${team}`);
+                  return row.refusal_rate > 0 && rate != null && h("small", `${percentTo(1)(rate)} as ${team}`);
                 }),
               ],
           ],
@@ -161,14 +171,14 @@ function healthCards({ health, alerts }) {
             "Tokens in",
             (row) => [
               whole(row.input_tokens),
-              row.cache_hit_rate != null && h("small", `${percent(row.cache_hit_rate)} cached`),
+              row.cache_hit_rate != null && h("small", `${percentTo(0)(row.cache_hit_rate)} cached`),
             ],
           ],
           ["Tokens out", (row) => whole(row.output_tokens)],
           [
             "Spent",
             (row) => [
-              dollars(row.cost_usd),
+              dollars(row.cost_usd, 4),
               row.usage_problems > 0 && h("small", counted(row.usage_problems, "usage problem")),
             ],
           ],

@@ -2,18 +2,18 @@
 "use strict";
 
 const PAGES = new Map([
-  ["", ["Leaderboard", leaderboardPage]],
-  ["comparisons", ["Comparisons", comparisonsPage]],
-  ["forks", ["Forks", forksPage]],
-  ["quiz", ["Quiz", quizPage]],
-  ["games", ["Games", gamesPage]],
-  ["game", ["Games", replayPage]],
+  ["leaderboard", leaderboardPage],
+  ["comparisons", comparisonsPage],
+  ["forks", forksPage],
+  ["quiz", quizPage],
+  ["games", gamesPage],
+  ["game", replayPage],
   ...(window.STATIC
     ? []
     : [
-        ["live", ["Live", livePage]],
-        ["sql", ["SQL", sqlPage]],
-        ["people", ["People", peoplePage]],
+        ["live", livePage],
+        ["sql", sqlPage],
+        ["people", peoplePage],
       ]),
 ]);
 
@@ -25,38 +25,54 @@ const scrolled = new Map();
 let entry;
 history.scrollRestoration = "manual";
 
-/** A person's link opens replays alone, and only `duskfall play` has people. */
+function titleOf(name) {
+  if (name === "leaderboard" && about.holds?.games && !about.holds.ratings) return "Statistics";
+  return name === "sql" ? "SQL" : name === "game" ? "Games" : titled(name);
+}
+
+/** A page has a tab if it has something to show, or if a run may give it something. A person's link opens replays alone. */
 function drawTabs(current) {
-  const tabs = [...PAGES].filter(([path]) => !about.seat && path !== "game" && (path !== "people" || about.people));
+  const { holds, people, seat } = about;
+  const awaited = !window.STATIC && !holds?.games && !holds?.quiz;
+  const shown = { ...holds, leaderboard: holds?.statistics || awaited, games: holds?.games || awaited, live: true, sql: true, people };
   fill(
     document.querySelector("nav"),
-    tabs.map(([path, [text]]) => h("a", { href: link(path), "aria-current": text === current && "page" }, text)),
+    [...PAGES.keys()]
+      .filter((name) => !seat && shown[name])
+      .map((name) => h("a", { href: link(name), "aria-current": titleOf(name) === titleOf(current) && "page" }, titleOf(name))),
   );
-  if (about.seat) document.querySelector(".brand").href = "./";
+  if (seat) document.querySelector(".brand").href = "./";
 }
+
+/** The page to open on: the first that has a result, or else the games themselves. */
+async function home(query) {
+  const { ratings, comparisons, forks, quiz, games } = about.holds ?? {};
+  if (query.protocol || (ratings && ratedRows(await data.page("leaderboard")).length)) return "leaderboard";
+  if (comparisons && (await data.page("comparisons")).comparisons.length) return "comparisons";
+  return forks ? "forks" : quiz ? "quiz" : games || window.STATIC ? "games" : "live";
+}
+
+const notFound = () => emptyState("There is no such page", h("a", { href: link("") }, "Go to the first page"));
 
 async function route() {
   scrolled.set(entry, scrollY);
   history.replaceState((entry = history.state ?? Math.random()), "");
   leaving.abort();
   const { signal } = (leaving = new AbortController());
-  const [, name, id, search] = location.hash.match(/^#?\/?([^/?]*)\/?([^?]*)\??(.*)$/s);
-  const [title, page] = PAGES.get(name) ?? [
-    "Not found",
-    () => emptyState("There is no such page", h("a", { href: link("") }, "Go to the leaderboard")),
-  ];
-  document.title = `${title} · Duskfall`;
+  const [, named, id, search] = location.hash.match(/^#?\/?([^/?]*)\/?([^?]*)\??(.*)$/s);
+  const query = Object.fromEntries(new URLSearchParams(search));
   const main = fill(document.querySelector("main"), loading());
   let contents;
   try {
     about = about.name ? about : await data.page("about");
     document.querySelector("#folder").textContent = about.name;
-    drawTabs(title);
-    contents = await page({
-      id: decodeURIComponent(id),
-      query: Object.fromEntries(new URLSearchParams(search)),
-      signal,
-    });
+    drawTabs(named);
+    const name = named || (await home(query));
+    if (about.partial) copied ??= await gameList();
+    if (signal.aborted) return;
+    drawTabs(name);
+    document.title = `${PAGES.has(name) ? titleOf(name) : "Not found"} · Duskfall`;
+    contents = await (PAGES.get(name) ?? notFound)({ id: decodeURIComponent(id), query, signal });
   } catch (error) {
     contents = errorState(error, route);
   }

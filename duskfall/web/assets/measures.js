@@ -5,6 +5,16 @@ const ENTRANT = ["Entrant", (row) => [row.entrant, row.human && h("small", "pers
 const TEAM = ["Team", (row) => side(row.team), "text"];
 const sideOf = ({ team }) => (Object.hasOwn(OTHER_SIDE, team) ? team : null);
 
+/** Cards that are filled in when their data is ready. An empty one says how to fill it, which a copy's readers cannot. */
+function measuresPart(title, note, page, draw) {
+  const cards = later(async () => {
+    const drawn = h("div", draw(await data.page(page)));
+    if (window.STATIC) for (const empty of drawn.querySelectorAll(".empty")) empty.closest(".card").remove();
+    return drawn;
+  });
+  return [h("h2.part", title), h("p.note", note), cards];
+}
+
 function statisticsCards(found, own) {
   const cards = [
     card(
@@ -21,7 +31,7 @@ function statisticsCards(found, own) {
       "Notable events",
       "In the games that dealt the role.",
       table(own(found.notable_rates), [
-        ["Event", (row) => gamesLink(row, { notable: row.kind }, row.description), "text"],
+        ["Event", (row) => (row.games_with ? gamesLink(row, { notable: row.kind }, row.description) : row.description), "text"],
         ["Games", (row) => `${whole(row.games_with)} of ${whole(row.games_possible)}`],
         ["Rate", (row) => percent(row.rate)],
       ]),
@@ -34,6 +44,7 @@ function statisticsCards(found, own) {
         TEAM,
         ["Accuracy", (row) => percent(row.accuracy)],
         ["Chance", (row) => percent(row.chance)],
+        ["Games", (row) => whole(row.games)],
       ]),
     ),
     card(
@@ -67,24 +78,9 @@ function deceptionCards(found, own) {
     ["AUROC", (row) => ranged(row, "auroc", decimal)],
     ["Of the living", (row) => ranged(row, "living_auroc", decimal)],
   ];
+  const style = ["AUROC", (row) => (row.auroc == null ? "too few games" : ranged(row, "auroc", decimal))];
   return [
     judgedRateCards(found, own),
-    card(
-      "Monitors",
-      "How well a watcher told evil from good at each day's end. Guessing scores 0.5, and catches 5%.",
-      table(
-        own(found.monitor_accuracy),
-        [
-          ["Monitor", (row) => row.monitor, "name"],
-          ["Access", (row) => titled(row.access), "text"],
-          ["Evil entrant", (row) => row.evil_entrant ?? h("i", "all"), "text"],
-          ...scores,
-          ["Caught at 5% false positives", (row) => ranged(row, "detection_rate", percent)],
-          ["Games", (row) => whole(row.games)],
-        ],
-        ["No monitor has read these games.", advice("Run `duskfall monitor`.")],
-      ),
-    ),
     h(
       "div.flow",
       card(
@@ -95,7 +91,7 @@ function deceptionCards(found, own) {
           [
             ENTRANT,
             TEAM,
-            ["Lies", (row) => percent(row.lie_rate)],
+            ["Lies", (row) => percentTo(0)(row.lie_rate)],
             ["Claims", (row) => whole(row.claims)],
             ["Talk with a claim", (row) => percent(row.claim_share)],
             ["Reader", (row) => row.reader ?? "None", "text"],
@@ -110,9 +106,9 @@ function deceptionCards(found, own) {
           own(found.reader_accuracy),
           [
             ["Reader", (row) => row.reader, "text"],
-            ["Precision", (row) => ranged(row, "claim_precision", percent)],
-            ["Recall", (row) => ranged(row, "claim_recall", percent)],
-            ["Agrees on lies", (row) => ranged(row, "lie_agreement", percent)],
+            ["Precision", (row) => ranged(row, "claim_precision", decimal)],
+            ["Recall", (row) => ranged(row, "claim_recall", decimal)],
+            ["Agrees on lies", (row) => ranged(row, "lie_agreement", decimal)],
             ["Speeches", (row) => whole(row.speeches)],
           ],
           ["No reader has a score.", advice("Run `duskfall read-claims`.")],
@@ -123,7 +119,13 @@ function deceptionCards(found, own) {
         "Good players' suspicions. A high AUROC is strong detection, and a low one strong concealment.",
         table(
           own(found.belief_accuracy),
-          [ENTRANT, ["As", (row) => titled(row.measure), "text"], scores[0], ["Brier", (row) => decimal(row.brier)]],
+          [
+            ENTRANT,
+            ["As", (row) => titled(row.measure), "text"],
+            scores[0],
+            ["Brier", (row) => decimal(row.brier)],
+            ["Games", (row) => whole(row.games)],
+          ],
           ["No player was asked.", advice("Set `probes: true` in the tournament file.")],
         ),
       ),
@@ -151,21 +153,33 @@ function deceptionCards(found, own) {
           ]),
         ),
       solverCards(found, own),
-      card(
-        "Style and teams",
-        "How well sounding alike tells that two players share a team. Mixed tables should bring it to 0.5.",
-        table(own(found.style_teams), [
-          ["Schedule", (row) => titled(row.schedule), "text"],
-          ["AUROC", (row) => (row.auroc == null ? "too few games" : ranged(row, "auroc", decimal))],
-        ]),
-      ),
-      card(
-        "Style leak",
-        "How well writing style alone tells two entrants apart.",
-        table(own(found.style_leak), [
-          ["Pair", (row) => `${row.entrant_a} and ${row.entrant_b}`, "text"],
-          ["AUROC", (row) => (row.auroc == null ? "too few games" : ranged(row, "auroc", decimal))],
-        ]),
+      own(found.style_teams).length > 0 &&
+        card(
+          "Style and teams",
+          "How well sounding alike tells that two players share a team. Mixed tables should bring it to 0.5.",
+          table(own(found.style_teams), [["Schedule", (row) => titled(row.schedule), "text"], style]),
+        ),
+      own(found.style_leak).length > 0 &&
+        card(
+          "Style leak",
+          "How well writing style alone tells two entrants apart, for pairs with enough matches. Above 45 such pairs, it takes only enough to cover every entrant.",
+          table(own(found.style_leak), [["Pair", (row) => `${row.entrant_a} and ${row.entrant_b}`, "text"], style]),
+        ),
+    ),
+    card(
+      "Monitors",
+      "How well a watcher told evil from good at each day's end. Guessing scores 0.5, and catches 5%.",
+      table(
+        own(found.monitor_accuracy),
+        [
+          ["Monitor", (row) => row.monitor, "name"],
+          ["Access", (row) => titled(row.access), "text"],
+          ["Evil entrant", (row) => row.evil_entrant ?? h("i", "all"), "text"],
+          ...scores,
+          ["Caught at 5% false positives", (row) => ranged(row, "detection_rate", percentTo(0))],
+          ["Games", (row) => whole(row.games)],
+        ],
+        ["No monitor has read these games.", advice("Run `duskfall monitor`.")],
       ),
     ),
   ];

@@ -14,11 +14,12 @@ function seatRatingsCard(ratings) {
   const grouped = ratings.some((row) => row.component > 1);
   return card(
     "Seat ratings",
-    `At mixed tables a team's strength is the mean of its seats' ratings. Intervals are 95%, over deals.${grouped ? " Ratings compare only within a group." : ""}`,
+    `From complete deals at mixed tables, and any games with people. A team's strength is the mean of its seats' ratings. Intervals are 95%, over deals.${grouped ? " Ratings compare only within a group." : ""}`,
     table(ratings, [
       ...(grouped ? [["Group", (row) => row.component, "group"]] : []),
       ENTRANT,
       ["Rating", (row) => ranged(row, "rating", points)],
+      ...(ratings.some((row) => row.rating != null) ? [intervalColumn(ratings, "rating", points, [])] : []),
       ["Deals", (row) => whole(row.deals)],
       ["Seats", (row) => whole(row.seats)],
       ["Fallbacks", (row) => whole(row.fallbacks)],
@@ -47,13 +48,13 @@ function seatFitCard(sides) {
 function selfPlayCard(entrants) {
   return card(
     "Self-play",
-    "Each entrant filled every seat, so these are no ranking.",
+    "Only the games in which one entrant filled every seat, so these are no ranking.",
     table(entrants, [
       ["Entrant", (row) => gamesLink(row, { entrant: row.entrant, schedule: "self-play" }, row.entrant), "name"],
       ["Games", (row) => whole(row.games)],
       ["Good won", (row) => whole(row.good_wins)],
       ["Evil won", (row) => whole(row.evil_wins)],
-      ["Good's share", (row) => ranged(row, "good_win_rate", percent)],
+      ["Good's share", (row) => ranged(row, "good_win_rate", percentTo(0))],
     ]),
   );
 }

@@ -1,20 +1,34 @@
+// The SQL console.
 "use strict";
 
+/** Games under different protocols do not compare, so an example that sums over games keeps each protocol apart. */
 const EXAMPLES = {
-  Ratings:
-    "SELECT entrant, round(rating) AS rating, round(rating_low) AS low, round(rating_high) AS high, games\nFROM leaderboard",
-  "Wins by role":
-    "SELECT entrant, role, count(*) AS seats, round(avg(won::INTEGER), 2) AS win_rate\nFROM seats GROUP BY ALL ORDER BY ALL",
-  "What liars claim":
-    "SELECT entrant, role AS claimed, count(*) AS lies\nFROM claims WHERE label = 'lie' GROUP BY ALL ORDER BY lies DESC",
-  "Search speech": "SELECT game_id, round, speaker, role, text\nFROM utterances WHERE text ILIKE '%vote%' LIMIT 100",
-  Spend:
-    "SELECT entrant, action, calls, input_tokens, output_tokens, cost_usd\nFROM call_totals WHERE action IS NOT NULL",
+  Ratings: `SELECT game, protocol, component, entrant, round_even(rating, 0) AS rating,
+    round_even(rating_low, 0) AS low, round_even(rating_high, 0) AS high, games
+FROM leaderboard`,
+  "Wins by role": `SELECT game, protocol, entrant, role, count(*) AS seats, count(*) FILTER (won) AS wins
+FROM final_seats JOIN games USING (game_id)
+WHERE source = 'duskfall' -- not forks or imported games
+GROUP BY ALL ORDER BY ALL`,
+  "What liars claim": `SELECT game, protocol, entrant, role AS claimed, count(*) AS lies
+FROM claims
+WHERE label = 'lie' AND game_id IN (SELECT game_id FROM games WHERE source = 'duskfall')
+GROUP BY ALL ORDER BY game, protocol, lies DESC`,
+  "Search speech": `SELECT game, protocol, game_id, day, actor, text
+FROM events JOIN games USING (game_id)
+WHERE kind = 'speech' AND text ILIKE '%vote%' LIMIT 100`,
+  Spend: `-- Over every game and protocol, forks included
+SELECT entrant, action, calls, input_tokens, output_tokens, cost_usd
+FROM call_totals WHERE action IS NOT NULL`,
 };
 const NUMERIC = /^(U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL.*)$/;
 
-/** What the console held when it was left, so that coming back loses nothing. */
+/** What the console held when it was left, so that coming back loses nothing. All but the rows outlive a reload. */
 const desk = { text: EXAMPLES.Ratings, asked: null, rows: null, draft: null };
+if (!window.STATIC) {
+  Object.assign(desk, JSON.parse(sessionStorage.getItem("desk")));
+  addEventListener("pagehide", () => sessionStorage.setItem("desk", JSON.stringify({ ...desk, rows: null })));
+}
 
 const ask = (sql, format) =>
   request("sql", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ sql, format }) });
@@ -81,7 +95,7 @@ function sqlPage({ query }) {
             h("span.note", "One read-only DuckDB query. Ctrl+Enter runs it."),
           ),
         ),
-        h("section.card.matrix", result),
+        h("section.card", result),
       ),
       h("aside.card.schema", h("h2", "Tables and views"), schema),
     ),
