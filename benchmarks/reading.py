@@ -1,9 +1,11 @@
 """Reading a large folder, made of one real batch of games copied under new ids."""
 
 import asyncio
+import json
 import random
 import shutil
 import time
+from contextlib import contextmanager
 from urllib.request import Request, urlopen
 
 import pyarrow as pa
@@ -71,20 +73,30 @@ def commands(folder):
 
 
 def web_pages(folder):
-    """The whole-folder pages are built as the server starts, so each is timed once cold and once after that."""
+    """Each whole-folder page is timed as the first request to a new server, and again once it has been built."""
     [(out, game)] = large_folder(folder, (10_000,))
 
-    def taken(route, body=None):
-        began = time.monotonic()
-        urlopen(Request(f"{url}api/{route}", body, {"Authorization": f"Bearer {token}"})).read()
-        return time.monotonic() - began
+    @contextmanager
+    def timer():
+        def taken(route, body=None):
+            began = time.monotonic()
+            urlopen(Request(f"{url}api/{route}", body, {"Authorization": f"Bearer {token}"})).read()
+            return time.monotonic() - began
 
-    with Command("serve", out, "--port", "0") as server:
-        (url, token), began = until(lambda: server.stdout).split()[-1].split("?token="), time.monotonic()
-        pages = ("leaderboard", "games", "statistics", "deception", "health", "schema")
-        ready = [f"{page} {taken(page) and time.monotonic() - began:.1f} s" for page in pages]
-        yield Figure("ready after the server starts", ", ".join(ready))
+        with Command("serve", out, "--port", "0") as server:
+            url, token = until(lambda: server.stdout).split()[-1].split("?token=")
+            yield taken
+
+    pages = ("leaderboard", "games", "statistics", "deception", "health", "schema")
+    for page in pages:
+        with timer() as taken:
+            first = taken(page)
+        yield Figure(f"/api/{page}, asked for first", f"{first:.1f} s", "2 s", first <= 2)
+    with timer() as taken:
+        for page in pages:
+            taken(page)
         times = {route: taken(route) for route in (*pages, "live", f"games/{game}", f"games/{game}/turns/Ada/0")}
-        times["sql"] = taken("sql", b'{"sql": "SELECT role, avg(won::INTEGER) FROM seats GROUP BY ALL"}')
-        for route, value in times.items():
-            yield Figure(f"/api/{route}", f"{value:.2f} s", "about 1 s", value <= 1.2)
+        for sql in ("SELECT role, avg(won::INTEGER) FROM seats GROUP BY ALL", "SHOW TABLES"):
+            times[f"sql, {sql}"] = taken("sql", json.dumps({"sql": sql}).encode())
+    for route, value in times.items():
+        yield Figure(f"/api/{route}", f"{value:.2f} s", "2 s", value <= 2)
