@@ -92,6 +92,8 @@ async def test_a_changed_secret_changes_nothing_that_an_uninformed_person_receiv
     assert received[0] == received[1]
     assert len(received[0]) > 10
     assert [len(query(tmp_path / place, "FROM decisions WHERE kind = 'poisoner'")) for place in "01"] == [1, 0]
+    async with room(SETTINGS, tmp_path / "0") as opened:  # It no longer replays, which must not stop the next game.
+        assert (await opened.browser()).status.keys() == {"stage", "played"}
 
 
 async def test_an_accepted_move_outlives_the_server_though_others_have_yet_to_move(tmp_path):

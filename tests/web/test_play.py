@@ -31,7 +31,7 @@ def play_to_the_end(page):
 
 def test_one_person_plays_among_bots_with_no_config_and_is_not_asked_to_guess_what_they_were_shown(page, tmp_path):
     page.set_viewport_size(PHONE)
-    with Hosted(tmp_path, None, "--game", "one-night") as hosted:
+    with Hosted(tmp_path, None, "--game", "one-night", program=NO_RAY) as hosted:
         page.goto(*hosted.links.values())
         page.get_by_role("button", name="I am ready").press("Enter")
         page.get_by_role("button", name="Notes").click()

@@ -110,6 +110,7 @@ function tableScreen({ game, identity: first }, lines) {
       fill(formHolder, formFor(status));
       formHolder.classList.toggle("card", isAsked);
       document.title = isAsked ? "Your turn · Duskfall" : "Duskfall";
+      jump.textContent = status.turn ? "Your turn ↓" : "Result ↓";
       [jump.hidden, floor.hidden] = [!isAsked, doing(status) !== "listening"];
       moveView(status, isAsked);
     }
@@ -128,7 +129,7 @@ function tableScreen({ game, identity: first }, lines) {
 
   // The banner is always in view, so it holds the clock and the way to whatever the person may do.
   const toForm = () => (open("talk"), scrollToTopOf(formHolder), focusForm());
-  const jump = h("button.primary", { onclick: toForm, hidden: true }, "Your turn ↓");
+  const jump = h("button.primary", { onclick: toForm, hidden: true });
   const askForFloor = () => post("listen", { game, on: false }).catch(() => {}); // The page says if it is offline.
   const floor = h("button", { onclick: askForFloor, hidden: true }, "I want the floor");
   const banner = h("div.banner", who, h("div", when, h("span.clock", { role: "timer" }), jump, floor));
