@@ -47,7 +47,7 @@ def application(
 
     def about() -> pages.Json:
         own = {"people": bool(routes), "folders": [folder.name for folder in folders]}
-        with reading(folders, pages.uses("about"), empty_ok=True) as db:
+        with reading(folders, "games quiz_answers", empty_ok=True) as db:
             return pages.about(*folders, static=False, prompts=True) | pages.holdings(db) | own
 
     cached = {"about": Cached(about, stamp)}

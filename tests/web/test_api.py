@@ -127,6 +127,18 @@ async def test_several_folders_are_read_as_one_and_each_game_is_traced_to_its_ow
 
 
 @pytest.mark.system
+async def test_a_listed_game_counts_the_people_who_played_it(tmp_path):
+    results = Results(tmp_path)
+    results.add("entrants", entrant="ann", human=True)
+    results.game("with", evil="ann")
+    results.game("without")
+    [seats] = query(out := results.save(), "SELECT count(*) AS held FROM seats WHERE entrant = 'ann'")
+    async with client(out) as app:
+        people = {game["game_id"]: game["people"] for game in (await get(app, "/api/games"))["games"]}
+    assert people == {"with": seats["held"], "without": 0} and people["with"]
+
+
+@pytest.mark.system
 async def test_the_console_has_the_pages_folders_and_anchor_and_explains_mistakes(tmp_path):
     other = Results(tmp_path / "b").match("gamma", "beta", ("good", "evil")).save()
     async with client(one_match(tmp_path / "a"), other, anchor="beta=1000") as app:

@@ -24,7 +24,7 @@ FROM call_totals WHERE action IS NOT NULL`,
 const NUMERIC = /^(U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL.*)$/;
 
 /** What the console held when it was left, so that coming back loses nothing. All but the rows outlive a reload. */
-const desk = { text: EXAMPLES.Ratings, asked: null, rows: null, draft: null };
+const desk = { text: null, asked: null, rows: null, draft: null };
 if (!window.STATIC) {
   Object.assign(desk, JSON.parse(sessionStorage.getItem("desk")));
   addEventListener("pagehide", () => sessionStorage.setItem("desk", JSON.stringify({ ...desk, rows: null })));
@@ -42,7 +42,7 @@ function sqlPage({ query }) {
     onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run(),
   });
   if (query.q != null && query.q !== desk.asked) Object.assign(desk, { text: query.q, asked: null, rows: null });
-  editor.value = desk.text;
+  editor.value = desk.text ?? EXAMPLES[about.holds.ratings ? "Ratings" : "What liars claim"];
   const result = h("div.result", desk.rows ?? h("p.quiet", "The rows will appear here."));
 
   function run() {
