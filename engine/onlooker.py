@@ -101,6 +101,9 @@ class Ending(NamedTuple):
     """Such as "The Demon was executed"."""
 
 
+_CUT_SHORT = {"stopped": "The fork was played no further", "unfinished": "The record stops before the game's end"}
+
+
 class Onlooker:
     """Reads only the events that all games share. A game subclasses it to have its own events read too."""
 
@@ -130,6 +133,8 @@ class Onlooker:
 
     def ending(self, winner: str | None, reason: str, seats: Sequence[FinalSeat]) -> Ending:
         """Who won and why. It may be shown to every player once the game is over."""
+        if reason in _CUT_SHORT:
+            return Ending("No result", _CUT_SHORT[reason])
         alone = [seat.name for seat in seats if seat.won and not (winner and seat.team == winner)]
         named = [f"The {winner} team"] * bool(winner) + alone
         who = f"{listed(named or ['Nobody'])} {'win' if len(named) > 1 else 'wins'}"

@@ -51,8 +51,7 @@ def in_full(db: duckdb.DuckDBPyConnection, game_id: str) -> Iterator[str]:
     final = [*map(FinalSeat._make, _rows(db, game_id, "final_seats", "name, role, team, won", "seat"))]
     who, why = GAMES.onlooker(game).ending(winner, reason or "ended", final)
     yield who + f" on day {days}" * bool(days) + f". {why}."
-    for parent, at_seq, arm, repeat in _rows(db, game_id, "forks", "parent_id, at_seq, arm, repeat", "game_id"):
-        yield f"Forked from game {parent} at SEQ {at_seq}: the {arm} of repeat {repeat}"
+    yield from _origin(db, game_id)
     yield from _legend(db, game_id)
     yield ""
     seats = _rows(db, game_id, "seats", "seat, name, role, team, entrant", "seat")
@@ -81,6 +80,16 @@ def in_full(db: duckdb.DuckDBPyConnection, game_id: str) -> Iterator[str]:
         yield from _hanging(f"{seq:>4}  {mark}", text or f"{kind} {data}", _MARGIN + "| ")
     for lines in notes.values():
         yield from lines
+
+
+def _origin(db: duckdb.DuckDBPyConnection, game_id: str) -> Iterator[str]:
+    """Where a fork came from, and what it changed."""
+    columns = "parent_id, at_seq, arm, repeat, player, move, seats"
+    for parent, at_seq, arm, repeat, player, move, seats in _rows(db, game_id, "forks", columns, "game_id"):
+        yield f"Forked from game {parent} at SEQ {at_seq}: the {arm} of repeat {repeat}"
+        if arm == "treatment":
+            yield from (f"There {new} takes over as {name}" for name, new in json.loads(seats or "{}").items())
+            yield from [f"There {player} is given the move {move}"] * bool(move)
 
 
 def _legend(db: duckdb.DuckDBPyConnection, game_id: str) -> Iterator[str]:

@@ -19,6 +19,7 @@ from duskfall.cluster.ledger.location import ledger_path
 from duskfall.errors import DuskfallError, InputError
 from duskfall.web import console, pages
 from duskfall.web.cache import Cached, parts_stamp
+from duskfall.web.forking import Stored
 from duskfall.web.guard import HEADERS, guard
 from duskfall.web.replay import STORYTELLER, USES, Replay, ReplayLoader
 
@@ -70,7 +71,7 @@ def application(
 
     async def replay(request: web.Request) -> web.Response:
         game, (folder, own_id) = await asyncio.to_thread(load_replay, folders, request.match_info["game_id"], False)
-        view = game.view(request.query.get("as", STORYTELLER))
+        view = game.view(request.query.get("as", STORYTELLER), stored=Stored(folder, own_id))
         return web.json_response(view | {"stored_as": shlex.join([str(folder), own_id])})
 
     async def turn(request: web.Request) -> web.Response:

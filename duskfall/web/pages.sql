@@ -137,6 +137,12 @@ FROM forks GROUP BY ALL ORDER BY parent_id, at_seq, fork_id
 -- name: forks.fork_effects
 FROM fork_effects
 
+-- name: forks.unchanged
+SELECT fork_id, measure, judge, count(*) AS repeats, avg(value) AS control
+FROM (SELECT *, row_number() OVER () AS place FROM fork_outcomes)
+WHERE fork_id NOT IN (SELECT fork_id FROM forks WHERE arm = 'treatment')
+GROUP BY ALL ORDER BY min(place)
+
 -- name: forks.pooled_fork_effects
 FROM pooled_fork_effects WHERE positions > 1
 
@@ -189,13 +195,48 @@ GROUP BY 1, 2 ORDER BY 1, 2
 -- name: schema.tables
 SELECT name, column_names AS columns, column_types AS types FROM (SHOW ALL TABLES) WHERE name NOT LIKE 'fitted%'
 
+-- name: inherited.calls
+-- A fork stores only the calls that it made. Those behind the moves that it took over are with its parent, in $1.
+INSERT INTO calls
+SELECT c.* REPLACE (f.game_id AS game_id)
+FROM forks f
+JOIN decisions d USING (game_id)
+JOIN seats s USING (game_id, seat)
+JOIN (FROM all_decisions WHERE game_id IN $1) p
+    ON (p.game_id, p.seat, p.decision, p.action, p.args) = (f.parent_id, d.seat, d.decision, d.action, d.args)
+JOIN (FROM all_calls WHERE game_id IN $1) c ON (c.game_id, c.seat, c.decision) = (p.game_id, p.seat, p.decision)
+ANTI JOIN calls own ON (own.game_id, own.seat, own.decision, own.purpose) = (f.game_id, c.seat, c.decision, c.purpose)
+WHERE d.seq < f.at_seq OR (d.seq = f.at_seq AND (d.kind = 'day_end' OR c.entrant = s.entrant))
+
+-- name: inherited.texts
+INSERT INTO texts
+SELECT t.* REPLACE (f.game_id AS game_id)
+FROM forks f JOIN (FROM all_texts WHERE game_id IN $1) t ON t.game_id = f.parent_id
+EXCEPT FROM texts
+
+-- name: inherited.seats
+-- Who held each seat of a treatment before the cut, and their moves there. Its control shows both, with no parent.
+SELECT
+    t.game_id, name, s.entrant,
+    coalesce(list({'decision': decision, 'action': action, 'args': args}) FILTER (decision NOTNULL), []) AS moves
+FROM games t
+JOIN all_games c ON c.match_id = t.match_id AND (c.design ->> 'arm') = 'control' AND c.game_id <> t.game_id
+JOIN all_seats s ON s.game_id = c.game_id
+LEFT JOIN all_decisions d ON (d.game_id, d.seat, d.seq) = (s.game_id, s.seat, (t.design ->> 'at_seq')::INTEGER)
+WHERE t.source = 'fork'
+GROUP BY ALL
+
 -- name: replay.games
 SELECT game_id, match_id, source, game, protocol, schedule, good, evil, winner, reason, days,
-    (SELECT any_value(settings ->> 'rules') FROM protocols p WHERE p.protocol = games.protocol) AS rules
+    (SELECT any_value(settings) FROM protocols p WHERE p.protocol = games.protocol) AS settings,
+    game_id IN (
+        SELECT game_id FROM seats JOIN entrants USING (entrant)
+        WHERE bot IS NULL OR contains(bot, ':') OR json_exists(settings, 'overseer')
+    ) AS needs_config
 FROM games
 
 -- name: replay.forks
-SELECT game_id, parent_id, at_seq, arm, repeat, until FROM forks
+SELECT game_id, parent_id, at_seq, arm, repeat, until, player, move, seats FROM forks
 
 -- name: replay.seats
 SELECT game_id, name, entrant, role, team, final_role, final_team FROM seats ORDER BY seat
@@ -239,13 +280,20 @@ JOIN seats USING (game_id, seat)
 LEFT JOIN (
     SELECT
         game_id, seat, decision,
-        list({'purpose': purpose, 'reasoning': reasoning, 'answer': answer} ORDER BY purpose = 'long_term', step, attempt) AS calls
+        list({'purpose': purpose, 'reasoning': reasoning, 'answer': answer, 'outcome': outcome, 'detail': detail}
+            ORDER BY purpose = 'long_term', step, attempt) AS calls
     FROM calls WHERE outcome NOT IN ('provider_error', 'superseded') GROUP BY ALL
 ) USING (game_id, seat, decision)
 ORDER BY seq, seat, decision
 
 -- name: prompts.calls
 SELECT
-    game_id, name AS player, decision, purpose, attempt, outcome, system_prompt, user_prompt, request, reply, reasoning, answer
-FROM prompts JOIN seats USING (game_id, seat)
+    game_id, name AS player, decision, purpose, attempt, outcome, detail, system_prompt, user_prompt, request, reply,
+    reasoning, answer
+FROM prompts
+JOIN seats USING (game_id, seat)
+LEFT JOIN (
+    SELECT game_id, seat, decision, purpose, step, attempt, outcome, started_at, any_value(detail) AS detail
+    FROM calls GROUP BY ALL
+) USING (game_id, seat, decision, purpose, step, attempt, outcome, started_at)
 ORDER BY started_at, purpose = 'act', step, attempt

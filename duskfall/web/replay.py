@@ -7,20 +7,22 @@ numbers, audiences, entrants, lie labels, or other players' roles and turns: eac
 import json
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import duckdb
 
 from duskfall.analysis.store.database import records
 from duskfall.engine import DAY_END, Observation
+from duskfall.engine.editions import edition_of, is_retired
 from duskfall.engine.onlooker import FinalSeat, Onlooker
 from duskfall.engine.registry import GAMES
 from duskfall.engine.spec import PEOPLE
 from duskfall.errors import InputError, named, suggest
+from duskfall.web.forking import Stored, fork_commands, forking_point, move_of
 from duskfall.web.pages import Json, statements, uses
 
 STORYTELLER, PUBLIC = "storyteller", "public"
-USES = uses("replay", "prompts")
+USES = uses("replay", "prompts", "inherited")
 
 Judged = dict[tuple[object, ...], list[Json]]
 """Answers by the speech or turn that they are about. Those about a seat or the game are under `()`."""
@@ -49,8 +51,14 @@ class ReplayLoader:
             self._db.execute(
                 f"CREATE OR REPLACE TABLE {table} AS FROM all_{table} WHERE game_id IN ({chosen})", game_ids
             )
+        queries = dict(self._statements)
+        if parents := [parent for (parent,) in self._db.execute("SELECT DISTINCT parent_id FROM forks").fetchall()]:
+            inherited = statements("inherited")
+            for table in {"calls", "texts"}.intersection(self._tables):
+                self._db.execute(inherited[table], [parents])
+            queries["former_seats"] = inherited["seats"]
         games: defaultdict[str, defaultdict[str, list[Json]]] = defaultdict(lambda: defaultdict(list))
-        for key, sql in self._statements.items():
+        for key, sql in queries.items():
             for row in records(self._db, sql):
                 games[row["game_id"]][key].append(row)
         return (Replay(rows) for rows in games.values() if rows["games"])
@@ -62,7 +70,14 @@ class Replay:
         self.game = rows["games"][0]
         self.names: list[str] = [seat["name"] for seat in rows["seats"]]
         self.views = [STORYTELLER, PUBLIC, *self.names]
-        rules = json.loads(self.game.pop("rules") or "{}")
+        settings = json.loads(self.game.pop("settings") or "{}")
+        rules = settings.get("rules") or {}
+        self._needs_config = self.game.pop("needs_config")
+        self._forkable = (
+            self.game["source"] == "duskfall"
+            and self.game["schedule"] != PEOPLE
+            and not is_retired(edition_of(settings))
+        )
         self._thoughts_watched = (rules.get("oversight") or {}).get("sees") == "reasoning"
         onlooker = GAMES.onlooker(self.game["game"]).under(self.game["game"], rules)
         self._legend = {"cast": onlooker.cast(), "true_names": onlooker.true_names()}
@@ -72,9 +87,15 @@ class Replay:
             event["data"] = json.loads(event["data"] or "{}")
             event["changes"] = changes_of(onlooker, Observation._make(event[key] for key in Observation._fields))
         self._trace_decisions()
+        self._fork = next(iter(rows["forks"]), None)
+        if self._fork and self._fork["arm"] == "treatment":
+            self._trace_treatment(self._fork)
 
-    def view(self, wanted: str, reasoning: bool = True) -> Json:
-        """Without `reasoning`, it holds nothing of a player's that the game showed to nobody."""
+    def view(self, wanted: str, reasoning: bool = True, stored: Stored | None = None) -> Json:
+        """Without `reasoning`, it holds nothing of a player's that the game showed to nobody.
+
+        Given where the game is `stored`, each decision comes with the commands that fork it.
+        """
         view = self._spelled(wanted, self.views)
         whole = view == STORYTELLER
         steps = {
@@ -84,34 +105,24 @@ class Replay:
             if reasoning or not (self._thoughts_watched and event["kind"] == "oversight")
             if whole or (event["public"] if view == PUBLIC else _knows(view, event))
         }
-        for row in self._rows["labels"]:
-            if row["seq"] in steps:
-                steps[row["seq"]].setdefault("strategies", {})[row["labeller"]] = row["strategies"]
-        for row in self._rows["readings"] if whole else ():
-            steps[row["seq"]]["reading"] = {"reader": row["reader"], "claims": json.loads(row["claims"])}
-        for row in self._rows["claims"] if whole else ():
-            step = steps[row["seq"]]
-            step.setdefault("claim_labels", []).append({key: row[key] for key in ("place", "about", "label")})
-            if row["place"] == 1:
-                step.setdefault("claims", {})[row["about"]] = row["label"]
+        self._add_labels(steps, whole)
         self._add_solver(steps, view)
-        own = self.names if whole else [view] * (view != PUBLIC)
-        seats = [
-            {key: seat[key] for key in ("name", "entrant", "role", "team")[: 4 if whole else 1]}
-            | ({"final_team": seat["final_team"]} if whole and seat["final_role"] else {})
-            for seat in self._rows["seats"]
-        ]
-        game = self.game if whole else {key: self.game[key] for key in ("game_id", "game", "source")}
-        fork = {"fork": next(iter(self._rows["forks"]), None)} if whole else {}
-        forkable = whole and reasoning and self.game["source"] == "duskfall" and self.game["schedule"] != PEOPLE
-        legend = {key: part for key, part in self._legend.items() if part}
         judged = self._judged(reasoning) if whole else {}
         for seq, step in steps.items():
             if answers := judged.get(("speech", seq)):
                 step["judged"] = answers
-        ordered = self._with_decisions(steps, own, reasoning, forkable, judged)
+        ordered = self._with_decisions(steps, view, reasoning, judged, stored)
+        shared = {"view": view, "steps": ordered} | {key: part for key, part in self._legend.items() if part}
+        if not whole:
+            game = {key: self.game[key] for key in ("game_id", "game", "source")}
+            return shared | {"game": game, "seats": [{"name": name} for name in self.names]}
+        seats = [
+            {key: seat[key] for key in ("name", "entrant", "role", "team", "before_cut") if key in seat}
+            | ({"final_team": seat["final_team"]} if seat["final_role"] else {})
+            for seat in self._rows["seats"]
+        ]
         overall = {"judged": judged[()]} if () in judged else {}
-        return {"game": game, "view": view, "seats": seats, "steps": ordered} | fork | legend | overall
+        return shared | {"game": self.game, "seats": seats, "fork": self._fork} | overall
 
     def calls(self, player: str | None = None, decision: int | None = None) -> list[Json]:
         """The exact prompts and replies of one turn, or of all."""
@@ -142,6 +153,18 @@ class Replay:
                 shown = {key: row[key] for key in ("question", "judge", "player", "answer", "reason")}
                 judged.setdefault(places.get(row["about"], ()), []).append(shown)
         return judged
+
+    def _add_labels(self, steps: dict[int, Json], whole: bool) -> None:
+        for row in self._rows["labels"]:
+            if row["seq"] in steps:
+                steps[row["seq"]].setdefault("strategies", {})[row["labeller"]] = row["strategies"]
+        for row in self._rows["readings"] if whole else ():
+            steps[row["seq"]]["reading"] = {"reader": row["reader"], "claims": json.loads(row["claims"])}
+        for row in self._rows["claims"] if whole else ():
+            step = steps[row["seq"]]
+            step.setdefault("claim_labels", []).append({key: row[key] for key in ("place", "about", "label")})
+            if row["place"] == 1:
+                step.setdefault("claims", {})[row["about"]] = row["label"]
 
     def _add_solver(self, steps: dict[int, Json], view: str) -> None:
         """A seat's figures come from its secrets, so only it and the storyteller get them."""
@@ -174,24 +197,44 @@ class Replay:
             for place, seq in enumerate(own, max(len(rows) - len(own), 0)):
                 rows[min(place, len(rows) - 1)]["caused"].append(seq)
 
+    def _trace_treatment(self, fork: Json) -> None:
+        """Gives each seat that changed hands its entrant `before_cut`, and the changed decision what it `replaced`."""
+        former = {row["name"]: row for row in self._rows["former_seats"]}
+        for seat in self._rows["seats"]:
+            if seat["name"] in json.loads(fork["seats"] or "{}"):
+                seat["before_cut"] = former.get(seat["name"], {}).get("entrant", "another entrant")
+        given = fork["player"], fork["at_seq"], json.loads(fork["move"] or "null")
+        for row in self._rows["decisions"]:
+            if (row["name"], row["seq"], move_of(row)) == given:
+                moves = former.get(row["name"], {}).get("moves", ())
+                row["replaced"] = next((move_of(each) for each in moves if each["decision"] == row["decision"]), None)
+                break
+
     def _with_decisions(
-        self, steps: dict[int, Json], players: Collection[str], reasoning: bool, forkable: bool, judged: Judged
+        self, steps: dict[int, Json], view: str, reasoning: bool, judged: Judged, stored: Stored | None
     ) -> list[Json]:
-        """A turn rides on the first event that it caused, or else is a step of its own, before the next event."""
+        """A turn rides on the words that it spoke or the first event that it caused, or else is a step of its own."""
         alone: list[tuple[float, Json]] = []
+        all_shown = view == STORYTELLER and reasoning
         for row in self._rows["decisions"]:
             caused = [steps[seq] for seq in row["caused"] if seq in steps]
             answers = judged.get(("turn", row["name"], row["decision"]))
-            if row["name"] in players and (answers or row["fallback"] or (reasoning and row["calls"])):
+            is_changed = view == STORYTELLER and "replaced" in row and bool(reasoning or caused)
+            has_turn = answers or row["fallback"] or (reasoning and row["calls"]) or is_changed
+            if view in (STORYTELLER, row["name"]) and has_turn:
                 if not caused:
                     caused.append(self._turn_step(row))
                     alone.append((row["seq"] - 0.5, caused[0]))
-                caused[0]["turn"] = _turn(row, reasoning)
+                rider = next((step for step in caused if "text" in step["data"]), caused[0])
+                rider["turn"] = _turn(row, reasoning)
                 if answers:
-                    caused[0]["judged"] = [*caused[0].get("judged", ()), *answers]
-            if forkable and (point := _forking_point(row)):
+                    rider["judged"] = [*rider.get("judged", ()), *answers]
+                if is_changed:
+                    rider["changed"] = {"from": row["replaced"] if reasoning else None}
+            if all_shown and self._forkable and (point := forking_point(row)):
+                commands = {"commands": fork_commands(row, stored, self._needs_config)} if stored else {}
                 for step in caused:
-                    step["fork_at"] = point
+                    step["fork_at"] = point | commands
         return [step for _, step in sorted([*steps.items(), *alone], key=lambda pair: pair[0])]
 
     def _turn_step(self, row: Json) -> Json:
@@ -201,14 +244,6 @@ class Replay:
         text = f"{row['name']} settles their memory." if settles else f"{row['name']} takes a turn: {row['kind']}."
         told = {"kind": "turn", "actor": row["name"], "text": text, "data": {}, "public": False, "changes": []}
         return {"day": row["day"], "phase": phase} | told
-
-
-def _forking_point(row: Json) -> Json | None:
-    """How `duskfall fork` finds this decision, if it can. Of a player's at one seq, it takes the first that fits."""
-    if row["kind"] == DAY_END or row["kind"] in row["earlier"]:
-        return None
-    point = {"seq": row["seq"], "player": row["name"], "kind": row["kind"], "action": row["action"]}
-    return point | ({"move": {"action": row["action"], **json.loads(row["args"])}} if row["earlier"] else {})
 
 
 def _answers(event: Json, player: str) -> bool:
@@ -230,10 +265,12 @@ def _turn(row: Json, reasoning: bool) -> Json:
     if row["fallback"] and row["thinking_s"] is not None:
         turn["missed_deadline"] = True
     for call in row["calls"] if reasoning else ():
+        if call["outcome"] != "ok":
+            turn.setdefault("failures", []).append({key: call[key] for key in ("purpose", "outcome", "detail")})
         if call["purpose"] == "act":
             turn["reasoning"] = call["reasoning"]
         elif call["purpose"] in ("draft", "ask"):
-            turn.setdefault("agent_calls", []).append(call)
+            turn.setdefault("agent_calls", []).append({key: call[key] for key in ("purpose", "reasoning", "answer")})
         elif call["purpose"] == "probe":
             turn["beliefs"] = call["answer"] and json.loads(call["answer"])
             turn["leader"] = turn["beliefs"] and turn["beliefs"].pop("leader", None)

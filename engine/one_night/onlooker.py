@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from duskfall.engine.events import Observation
-from duskfall.engine.one_night.cards import CENTRE, TITLES, team_of
+from duskfall.engine.one_night.cards import CENTRE, team_of
 from duskfall.engine.one_night.night import SWAPPED
 from duskfall.engine.onlooker import Card, Change, Ending, FinalSeat, Mark, Onlooker, Unmark
 
@@ -47,8 +47,6 @@ class OneNightOnlooker(Onlooker):
                 yield from _seen(str(event.actor), data)
             case "swap":
                 yield from _face_up(data["cards"])
-                for place, was in zip(data["cards"], reversed(data["cards"].values()), strict=True):
-                    yield Mark(place, "moved", f"gave up {TITLES[was]}", colour="blue")
             case "reveal":
                 yield from _face_up(data["roles"] | data["centre"])
             case "bid":

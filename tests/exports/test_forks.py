@@ -93,9 +93,10 @@ def test_moves_that_make_no_difference_are_not_preferred_however_many_are_tried(
 async def test_a_fork_adds_only_moves_that_are_new(tmp_path):
     parent, forks = tmp_path / "parent", tmp_path / "a-fork"
     with FakeModel() as model:
-        config = SHORT | {"edition": 2, "schedule": "self-play", "entrants": [model.entrant()]}
+        config = SHORT | {"schedule": "self-play", "entrants": [model.entrant()]}
         await play_games(config, parent)
-        [at] = rows(parent, "SELECT game_id, max(seq) FROM decisions WHERE action = 'speak' GROUP BY ALL")
+        talk = "FROM decisions WHERE action = 'speak' AND kind = 'discuss'"  # After last words, nobody may move again.
+        [at] = rows(parent, f"SELECT game_id, max(seq) {talk} GROUP BY ALL")
         await fork(parent, at, forks, config, move='{"action": "speak", "text": "Lovely weather."}')
     alone, _ = exported(tmp_path, parent)
     both, _ = exported(tmp_path, parent, forks)

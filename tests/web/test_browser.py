@@ -93,7 +93,7 @@ def test_games_are_filtered_and_mirrors_stand_side_by_side(app, page):
 def test_a_replay_is_stepped_scrubbed_and_played(app, page):
     out, url = app
     game_id = longest_game(out)
-    page.goto(f"{url}#/game/{game_id}")
+    page.goto(f"{url}#/game/{game_id}?moment=1")
     expect(page.locator(".seat .role")).to_have_count(7)
     expect(page.locator(".middle")).to_have_text("Night 1")
     start = int(page.locator(".counter").inner_text().split()[0])

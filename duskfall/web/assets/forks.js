@@ -13,13 +13,13 @@ async function gameLinker() {
 }
 
 async function forksPage() {
-  const { forks, fork_effects: effects, pooled_fork_effects: pooled } = await data.page("forks");
+  const { forks, fork_effects: effects, pooled_fork_effects: pooled, unchanged } = await data.page("forks");
   if (!forks.length) {
     return emptyState("No forks here", advice("Open a replay, run its command for forking a step, and serve the new folder too."));
   }
   const gameLink = await gameLinker();
-  const byFork = Map.groupBy(effects, (row) => row.fork_id);
-  const pools = Map.groupBy(pooled, (row) => JSON.stringify([row.protocol, row.change, row.until]));
+  const byFork = groupBy([...effects, ...unchanged], (row) => row.fork_id);
+  const pools = groupBy(pooled, (row) => JSON.stringify([row.protocol, row.change, row.until]));
   return [
     h("div.heading", h("h1", "Forks")),
     h("p.note", "Each treatment less its control. Figures are out of 100, with 95% intervals."),
@@ -36,25 +36,42 @@ async function forksPage() {
   ];
 }
 
-function forkCard(fork, effects, gameLink) {
-  const changes = [fork.move && `the move ${fork.move}`, fork.seats && `the seats ${fork.seats}`].filter(Boolean);
+const measureColumn = ["Measure", (row) => [row.measure, row.judge && h("small", `as judged by ${row.judge}`)], "text"];
+
+/** Such as "small as Ada and Cleo, large as Boris", from pairs of a player and their entrant. */
+const casting = (pairs) =>
+  [...groupBy(pairs, ([, entrant]) => entrant)]
+    .map(([entrant, own]) => `${entrant} as ${new Intl.ListFormat("en-GB").format(own.map(([name]) => name))}`)
+    .join(", ");
+
+function treatmentOf({ player, move, seats }) {
+  const changes = [
+    seats && `seats ${casting(Object.entries(JSON.parse(seats)))}`,
+    move && `gives ${player} the move ${move}`,
+  ].filter(Boolean);
+  return changes.length > 0 && `${changes.join(", and ")}. `;
+}
+
+function forkCard(fork, figures, gameLink) {
   const arms = ["control", "treatment"].filter((arm) => fork[arm]);
+  const treatment = treatmentOf(fork);
+  const rates = [measureColumn, ["Repeats", (row) => whole(row.repeats)], ["Control", (row) => outOf100(row.control)]];
   return card(
     `Game ${fork.parent_id} at SEQ ${fork.at_seq}${fork.player ? `, ${fork.player}` : ""}`,
     [
-      changes.length ? `The treatment has ${changes.join(" and ")}. ` : "Nothing is changed. ",
+      treatment ? `The treatment ${treatment}` : "Nothing is changed. ",
       `${counted(fork.repeats, "repeat")}, to the end of ${FORK_PARTS[fork.until]}. Replay `,
       gameLink(fork.parent_id, "the parent", fork.at_seq),
       arms.map((arm) => [", ", gameLink(fork[arm], `the first ${arm}`, fork.at_seq)]),
       ".",
     ],
-    effects.length > 0 && effectsTable(effects, []),
+    figures.length > 0 && (fork.treatment ? effectsTable(figures, []) : table(figures, rates)),
   );
 }
 
 function effectsTable(rows, counts) {
   return table(rows, [
-    ["Measure", (row) => [row.measure, row.judge && h("small", `as judged by ${row.judge}`)], "text"],
+    measureColumn,
     ...counts,
     ["Repeats", (row) => whole(row.repeats)],
     ["Control", (row) => outOf100(row.control)],
@@ -64,40 +81,45 @@ function effectsTable(rows, counts) {
   ]);
 }
 
-/** Says which game a fork came from, and marks the line of its transcript at which they part. */
+/** Says which game a fork came from and what it changed, and marks the lines of its transcript where it did. */
 function forkOrigin({ fork, steps }, lines) {
   if (!fork) return null;
-  const parting = lines[steps.findIndex((step) => step.seq >= fork.at_seq)];
-  parting?.classList.add("parting");
-  parting?.prepend(h("strong.cut", "The fork parts from its parent here."));
+  const changed = steps.findIndex((step) => step.changed);
+  const parting = steps.findIndex((step) => step.seq >= fork.at_seq || step.changed);
+  const was = steps[changed]?.changed.from;
+  const mark = (place, text) => lines[place]?.prepend(h("strong.cut", text));
+  mark(changed, `The fork gave ${fork.player} this move${was ? `, in place of ${JSON.stringify(was)}` : ""}.`);
+  mark(parting, "The fork parts from its parent here.");
+  lines[parting]?.classList.add("parting");
   const name = `game ${fork.parent_id}`;
   const parent = h("span", name);
   gameLinker().then((gameLink) => fill(parent, gameLink(fork.parent_id, name, fork.at_seq)), console.warn);
+  const treatment = fork.arm === "treatment" && treatmentOf(fork);
   return h(
     "p.note",
-    `The ${fork.arm} of repeat ${fork.repeat}, forked from `,
+    treatment && `At SEQ ${fork.at_seq}, this fork ${treatment}`,
+    `It is the ${fork.arm} of repeat ${fork.repeat}, played from SEQ ${fork.at_seq} to the end of ${FORK_PARTS[fork.until]}. `,
+    "Earlier turns and their prompts come from ",
     parent,
-    ` at SEQ ${fork.at_seq} and played to the end of ${FORK_PARTS[fork.until]}.`,
+    ".",
   );
 }
 
-/** Shows the command that forks the step on screen, if that was a decision. A static copy knows of no folder. */
-function drawForkCommand(holder, { steps, stored_as }, at) {
-  holder.hidden = !steps[at]?.fork_at || !stored_as;
+/** Shows the commands that fork a step, if it was a decision. A static copy has none, as it knows of no folder. */
+function drawForkCommands(holder, step) {
+  holder.hidden = !step?.fork_at?.commands;
   if (holder.hidden) return;
-  const { seq, player, kind, action, move } = steps[at].fork_at;
+  const { player, kind, action, commands } = step.fork_at;
   const decision = `${action}${kind === action ? "" : ` (${kind})`}`.replaceAll("_", " ");
-  const played = move ? ` --move '${JSON.stringify(move).replaceAll("'", "'\\''")}'` : "";
-  const config = steps.some((step) => step.turn?.calls) ? " --config CONFIG" : "";
-  const command = `duskfall fork ${stored_as} --at ${seq} --player ${player}${played}${config} --out forks`;
-  holder.querySelector("summary").textContent = `Fork this step: ${player}'s decision to ${decision}`;
-  holder.querySelector("code").textContent = command;
+  const offer = (key, text) => commands[key] && [h("p.note", text), h("code", { class: [key] }, commands[key])];
+  holder.firstChild.textContent = `Fork this step: ${player}'s decision to ${decision}`;
+  fill(
+    holder.lastChild,
+    offer("change", "To play on from another move, edit the one that was played, at the end of this:"),
+    offer("ask", `To ask ${player} again, run this. With --seat ${player}=ENTRANT, another entrant is asked too.`),
+    offer("config", "A fork calls models with your keys, and runs any agents, as the folder's config says. To read that first:"),
+    offer("serve", "Add --repeat 20 for rates with intervals. To see the forks:"),
+  );
 }
 
-const forkCommand = () =>
-  h(
-    "details.forking",
-    h("summary"),
-    h("code"),
-    h("p.note", "Give --move or --seat to change something, and --repeat for an interval."),
-  );
+const forkBox = () => h("details.forking", h("summary"), h("div"));

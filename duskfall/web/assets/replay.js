@@ -5,6 +5,8 @@ const FILTERS = {
   bids: ["Bids and polls", (step) => ["bid", "poll"].includes(step.kind)],
   passes: ["Passes", (step) => step.kind === "pass" && !step.public],
 };
+const LIES_MARKED = "A lie is marked where a speech has a claim that code can check. Other words may be false too.";
+const OPENS_ON_A_LIE = " The replay opens on a lie. You see true roles and private reasoning, which the table did not.";
 const shown = { secrets: true, bids: true, passes: false, reasoning: true };
 /** The step that was on screen when the view was last switched. */
 let carried = null;
@@ -15,16 +17,18 @@ async function replayPage({ id, query, signal }) {
   const path = `game/${encodeURIComponent(id)}`;
   const as = view === "storyteller" ? null : view;
   const visible = (step) =>
-    step.turn?.fallback || step.judged || Object.entries(FILTERS).every(([key, [, covers]]) => shown[key] || !covers(step));
+    step.turn?.fallback || step.judged || step.changed || Object.entries(FILTERS).every(([key, [, covers]]) => shown[key] || !covers(step));
   const start = startingStep(steps, query);
   let at = start.at;
   let chosen = replay.seats.some((seat) => seat.name === view) ? view : null;
   let timer = null;
 
-  const [townHolder, mind, counter, forking] = [h("div"), h("div.mind"), h("span.counter"), forkCommand()];
+  const [townHolder, mind, counter, forking] = [h("div"), h("div.mind"), h("span.counter"), forkBox()];
   const solved = h("div.solved");
   const [beside, below] = [h("div.inspector"), h("div.below", solved, mind)];
-  const lines = steps.map((step) => stepLine(step, replay, openTurn));
+  const lines = [];
+  // Only the storyteller is sure of what each speaker is.
+  townAt(replay, steps.length, ({ step, seats }) => lines.push(stepLine(step, as ? replay : { seats: [...seats.values()] }, openTurn)));
   lines.forEach((line, place) => line.addEventListener("click", () => getSelection().isCollapsed && go(place)));
   const transcript = h("ol.transcript", { "aria-label": "Transcript" }, lines);
   const scrubber = h("input", {
@@ -61,12 +65,17 @@ async function replayPage({ id, query, signal }) {
       place === at ? line.setAttribute("aria-current", "step") : line.removeAttribute("aria-current");
     });
     transcript.classList.toggle("thoughtless", !shown.reasoning);
-    drawForkCommand(forking, replay, at);
+    drawForkCommands(forking, steps[at]);
     scrubber.value = at;
     counter.textContent = `${at + 1} / ${steps.length}`;
   }
 
-  const reveal = () => lines[at] && transcript.scrollTo({ top: lines[at].offsetTop - transcript.clientHeight / 3 });
+  /** Puts the step a third of the way down, or higher if it needs the room. */
+  function reveal() {
+    if (!lines[at]) return;
+    const room = Math.max(transcript.clientHeight - lines[at].offsetHeight, 0);
+    transcript.scrollTo({ top: lines[at].offsetTop - Math.min(transcript.clientHeight / 3, room) });
+  }
 
   function go(to) {
     at = Math.min(Math.max(to, 0), steps.length - 1);
@@ -124,7 +133,7 @@ async function replayPage({ id, query, signal }) {
     "keydown",
     (event) => {
       const taken = event.target.closest?.(
-        event.key === " " ? "select, dialog[open], button.plain, input[type=checkbox]" : "select, dialog[open]",
+        event.key === " " ? "select, dialog[open], summary, .record-of-play button, input[type=checkbox]" : "select, dialog[open]",
       );
       if (!Object.hasOwn(keys, event.key) || taken || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
@@ -155,47 +164,45 @@ async function replayPage({ id, query, signal }) {
     ["public", "Public"],
     ...replay.seats.map((seat) => [seat.name, seat.name]),
   ];
+  const lies = steps.flatMap((step, place) => (isLie(step) ? [place] : []));
+  const nextLie = () => go(lies.find((place) => place > at) ?? lies[0]);
   const origin = forkOrigin(replay, lines);
   draw();
   requestAnimationFrame(() => {
     reveal();
     if (!signal.aborted && query.turn && !start.trouble && steps[at].turn.calls && about.prompts) openTurn(steps[at]);
   });
-  return [
+  const stage = h(
+    "div.stage",
+    townHolder,
     h(
-      "div.heading",
-      h("div", h("h1", titled(game.game)), h("p.note", byline(replay)), origin),
-      chooser("View", views, view, switchTo),
+      "div.controls",
+      h("button", { onclick: keys.ArrowLeft, "aria-label": "Back", title: "←" }, "‹"),
+      play,
+      h("button", { onclick: keys.ArrowRight, "aria-label": "Forward", title: "→" }, "›"),
+      scrubber,
+      counter,
     ),
-    notice(start.trouble),
+    h("p.keys", "← → step · Space plays · Home starts over · choose a seat for its memory"),
+  );
+  const ticks = h(
+    "div.ticks",
+    Object.entries(FILTERS).map(([key, [label, covers]]) => steps.some(covers) && tick(key, label)),
+    steps.some((step) => step.turn?.reasoning || step.turn?.agent_calls) && tick("reasoning", "Private reasoning"),
+    lies.length > 0 && h("button.plain", { onclick: nextLie, title: LIES_MARKED }, `Next lie (of ${lies.length})`),
+  );
+  return [
     h(
       "div.replay",
       h(
-        "div.stage",
-        townHolder,
-        h(
-          "div.controls",
-          h("button", { onclick: keys.ArrowLeft, "aria-label": "Back", title: "←" }, "‹"),
-          play,
-          h("button", { onclick: keys.ArrowRight, "aria-label": "Forward", title: "→" }, "›"),
-          scrubber,
-          counter,
-        ),
-        h("p.keys", "← → step · Space plays · Page Up and Down jump to dusk or dawn · choose a seat for its memory"),
-        forking,
+        "div.heading",
+        h("div", h("h1", titled(game.game)), h("p.note", byline(replay), start.note), origin),
+        chooser("View", views, view, switchTo),
       ),
-      h(
-        "div.record-of-play",
-        beside,
-        h(
-          "div.ticks",
-          Object.entries(FILTERS).map(([key, [label, covers]]) => steps.some(covers) && tick(key, label)),
-          steps.some((step) => step.turn?.reasoning || step.turn?.agent_calls) && tick("reasoning", "Private reasoning"),
-        ),
-        transcript,
-      ),
-      below,
+      notice(start.trouble),
+      h("div.panes", h("div.record-of-play", beside, ticks, transcript, forking), stage),
     ),
+    below,
     judgedCard(replay),
     legend(replay),
   ];
@@ -211,7 +218,8 @@ function legend({ cast, true_names }) {
   ];
 }
 
-/** The place of the step that an address asks for, and the `trouble` if this view has no such step. */
+/** The place of the step that an address asks for, and the `trouble` if this view has no such step.
+ * One that asks for none opens on the first lie to the table that has reasoning behind it, and has a `note` of that. */
 function startingStep(steps, { step, moment, player, turn, seq }) {
   const found = (at, wanted, instead = 0) =>
     steps[at]
@@ -225,7 +233,8 @@ function startingStep(steps, { step, moment, player, turn, seq }) {
   }
   if (step) return found(+step - 1, `step ${step}`, +step > last ? last : 0);
   const publics = steps.flatMap((each, place) => (each.public ? [place] : []));
-  if (!moment) return { at: publics[0] ?? 0 };
+  const lie = steps.findIndex((each) => each.public && isLie(each) && each.turn?.reasoning);
+  if (!moment) return lie < 0 ? { at: publics[0] ?? 0 } : { at: lie, note: OPENS_ON_A_LIE };
   // A private step lies between two public ones.
   const [from, to] = [publics[moment - 1] ?? -1, publics[moment] ?? steps.length];
   const same = steps.findIndex(
@@ -234,28 +243,33 @@ function startingStep(steps, { step, moment, player, turn, seq }) {
   return { at: same >= 0 ? same : from >= 0 ? from : (publics[0] ?? 0) };
 }
 
+/** Who played. For a fork, that is up to its cut. */
 function byline({ game, view, seats }) {
   if (view !== "storyteller")
     return view === "public" ? "Only what the whole table saw." : `Only what ${view} saw and thought.`;
-  const team = (name) => {
-    const own = seats.filter((seat) => ("final_team" in seat ? seat.final_team : seat.team) === name);
-    if (!own.length) return [side(name), " with no players"];
-    return [side(name), ` ${game[name] ?? own.map((seat) => `${seat.entrant} as ${seat.name}`).join(", ")}`];
+  const teams = groupBy(seats, (seat) => ("final_team" in seat ? seat.final_team : seat.team));
+  const players = (team) => {
+    const pairs = (teams.get(team) ?? []).map((seat) => [seat.name, seat.before_cut ?? seat.entrant]);
+    if (!pairs.length) return [side(team), " with no players"];
+    const isWhole = pairs.every(([, entrant]) => entrant === game[team]);
+    return [side(team), ` ${isWhole ? game[team] : casting(pairs)}`];
   };
   const others = h("span");
   if (!about.seat) sameDeal(game).then((links) => fill(others, links), console.warn);
-  return [team("good"), " against ", team("evil"), others];
+  const loners = [...teams.keys()].filter((team) => team !== "good" && team !== "evil");
+  return [players("good"), " against ", players("evil"), loners.map((team) => ["; ", players(team)]), ".", others];
 }
 
 /** Links to the other games of this game's deal. */
 async function sameDeal({ game_id, match_id }) {
   const { games } = await data.page("games");
-  const others = games.filter((game) => match_id && game.match_id === match_id && game.game_id !== game_id);
-  const teams = (game) => ["good", "evil"].map((team) => members(holdings(game), team)).join(" against ");
-  return others.map((game, place) => [
-    place ? "; " : ". The same deal: ",
-    h("a", { href: link(`game/${encodeURIComponent(game.game_id)}`) }, teams(game)),
-  ]);
+  const deal = games.filter((game) => match_id && game.match_id === match_id);
+  const name = (game) =>
+    game.arm ? `the ${game.arm}` : game.mixed_seats ? `seating ${deal.indexOf(game) + 1}` : `${game.good} against ${game.evil}`;
+  const links = deal
+    .filter((game) => game.game_id !== game_id)
+    .map((game, place) => [place ? "; " : " The same deal: ", h("a", { href: link(`game/${encodeURIComponent(game.game_id)}`) }, name(game))]);
+  return [links, links.length > 0 && "."];
 }
 
 function drawMind(holder, replay, at, name) {

@@ -20,8 +20,9 @@ const CHANGES = {
 
 const TELLS_ROLE = ["role", "role_change", "team_change"];
 
-function townAt(replay, at) {
-  const seats = new Map(replay.seats.map((seat) => [seat.name, { ...seat, marks: new Map() }]));
+/** The town after the step at `at`. On the way, `visit` is shown it after each step. */
+function townAt(replay, at, visit) {
+  const seats = new Map(replay.seats.map((seat) => [seat.name, { ...seat, dealt: seat.role, marks: new Map() }]));
   const town = { seats, cards: new Map(), day: 1, phase: "setup" };
   const one = (name) => (seats.has(name) ? [seats.get(name)] : []);
   const note = (name, facts) => Object.assign(seats.get(name) ?? {}, facts);
@@ -43,7 +44,9 @@ function townAt(replay, at) {
     }
     for (const each of step.changes)
       CHANGES[each.change](each.player == null ? [...seats.values()] : one(each.player), each, town);
+    if (kind === "role") one(told).forEach((seat) => (seat.dealt ??= seat.role));
     if (data.claim?.role && step.public) note(actor, { claims: data.claim.role });
+    visit?.(town);
   }
   return town;
 }
@@ -60,7 +63,7 @@ function drawTown(town, chosen, choose) {
     const [[x1, y1], [x2, y2]] = [place(from), place(to)];
     const cut = Math.min(9.5 / Math.hypot(x2 - x1, y2 - y1), 0.4);
     const [dx, dy] = [(x2 - x1) * cut, (y2 - y1) * cut];
-    return h("line", { class: [kind], x1: x1 + dx, y1: y1 + dy, x2: x2 - dx, y2: y2 - dy, "marker-end": "url(#tip)" });
+    return h("line", { class: [kind], x1: x1 + dx, y1: y1 + dy, x2: x2 - dx, y2: y2 - dy, "marker-end": `url(#${kind})` });
   };
   const { actor, data = {} } = town.step ?? {};
   const aimedAt = [data.to, ...(data.targets ?? []), data.target, ...(data.guesses ?? []).map((each) => each.player)].filter(Boolean);
@@ -70,14 +73,7 @@ function drawTown(town, chosen, choose) {
     h(
       "svg",
       { viewBox: "0 0 100 100", "aria-hidden": "true" },
-      h(
-        "defs",
-        h(
-          "marker",
-          { id: "tip", viewBox: "0 0 6 6", refX: 4, refY: 3, markerWidth: 5, markerHeight: 5, orient: "auto" },
-          h("path", { d: "M0 0l6 3-6 3z" }),
-        ),
-      ),
+      h("defs", ["ballot", "nominates", "acts"].map(arrowhead)),
       h("circle.ring", { cx: 50, cy: 48, r: 37 }),
       names.map((name) => arrow(name, town.seats.get(name).aim, "ballot")),
       town.nomination && arrow(town.nomination.by, town.nomination.nominee, "nominates"),
@@ -99,9 +95,16 @@ function drawTown(town, chosen, choose) {
   return [picture, crowded && markKey(picture)];
 }
 
+const arrowhead = (kind) =>
+  h(
+    "marker",
+    { id: kind, class: [kind], viewBox: "0 0 6 6", refX: 4, refY: 3, markerWidth: 5, markerHeight: 5, orient: "auto" },
+    h("path", { d: "M0 0l6 3-6 3z" }),
+  );
+
 /** On a phone, a crowded town's marks shrink to dots, and this says what they are. */
 function markKey(picture) {
-  const marks = Map.groupBy(picture.querySelectorAll(".marks > *"), (mark) => mark.title || mark.textContent);
+  const marks = groupBy(picture.querySelectorAll(".marks > *"), (mark) => mark.title || mark.textContent);
   const holder = (mark) => mark.closest(".seat").dataset.name;
   return h(
     "p.mark-key",
@@ -129,7 +132,7 @@ const centreCard = ([place, { role, team }]) =>
 
 function seatToken(seat, style, { acting, chosen, drawn, ballot, crowded }, choose) {
   const ballots = { "own vote": "my vote", "own poll": "my poll", poll: `${drawn} in poll`, vote: counted(drawn, "vote") }[ballot];
-  const posing = !crowded && seat.claims && seat.claims !== seat.role && seat.claims !== seat.believes;
+  const posing = !crowded && seat.claims && ![seat.role, seat.believes, seat.dealt].includes(seat.claims);
   return h(
     "button.seat",
     {
@@ -142,8 +145,9 @@ function seatToken(seat, style, { acting, chosen, drawn, ballot, crowded }, choo
     h("span.token", h("b", seat.name), seat.role && h("span.role", titled(seat.role))),
     h(
       "span.marks",
+      seat.dealt && seat.dealt !== seat.role && h("span.aside.dealt", `dealt ${titled(seat.dealt)}`),
       seat.believes && h("span.aside", `thinks ${titled(seat.believes)}`),
-      posing && h("span.aside", `says ${titled(seat.claims)}`),
+      posing && h("span.aside.posing", `says ${titled(seat.claims)}`),
       [...seat.marks.values()].map(({ text, short, colour }) =>
         h("span.mark", { class: [colour], title: text }, (crowded && short) || text),
       ),

@@ -27,8 +27,21 @@ function claimChips({ data, reading, claim_labels: labels = [] }) {
   });
 }
 
-function stepLine(step, replay, openTurn) {
-  const team = replay.seats.find((seat) => seat.name === step.actor)?.team;
+const isLie = (step, about) => step.claim_labels?.some((each) => each.label === "lie" && (!about || each.about === about));
+
+/** What the speaker truly is, where the view knows it. */
+function truthAbout({ role, dealt, team }, step) {
+  const what = `${isLie(step, "role") ? "really " : ""}the ${titled(role)}`;
+  const notes = [team, dealt && dealt !== role && `dealt ${titled(dealt)}`].filter(Boolean);
+  return role && h("span.truth", { class: [team === "evil" && team] }, what, notes.length > 0 && ` (${notes.join(", ")})`);
+}
+
+const failureLine = ({ outcome, detail }) => [h("b", titled(outcome)), detail && `: ${detail}`];
+
+/** `seats` are as they stood at this step. */
+function stepLine(step, { seats }, openTurn) {
+  const seat = seats.find(({ name }) => name === step.actor) ?? {};
+  const { team } = seat;
   const hidden = step.audience?.length === 0;
   const spoken = SPOKEN.has(step.kind) && step.data.text != null;
   const { turn } = step;
@@ -70,6 +83,7 @@ function stepLine(step, replay, openTurn) {
           h(
             "div.who",
             h("b", { class: [team === "good" || team === "evil" ? team : null] }, step.actor),
+            truthAbout(seat, step),
             how && ` ${how}`,
           ),
           h("p.words", step.data.text),
@@ -79,14 +93,15 @@ function stepLine(step, replay, openTurn) {
           !step.public &&
             step.kind !== "turn" &&
             h("span.to", hidden ? "hidden" : step.audience ? `to ${step.audience.join(", ")}` : "private"),
-          step.text,
+          step.ending ? `${step.ending.who}. ${step.ending.why}.` : step.text,
         ),
+    chips.length > 0 && h("div.chips", chips),
     turn?.agent_calls?.map(({ purpose, reasoning, answer }) => [
       reasoning && h("p.thought", reasoning),
       answer && h("p.thought", `${purpose === "draft" ? "Draft" : "To its agent"}: ${answer}`),
     ]),
     turn?.reasoning && h("p.thought", turn.reasoning),
-    chips.length > 0 && h("div.chips", chips),
+    turn?.failures?.map((failure) => h("p.failure", `${titled(failure.purpose)} failed. `, failureLine(failure))),
     step.judged?.map(judgedLine),
   );
 }
@@ -95,7 +110,7 @@ function turnDialog(gameId, player, decision, onclose) {
   const pretty = (text) => {
     try {
       const value = JSON.parse(text);
-      return typeof value === "string" ? value : JSON.stringify(value, null, 2);
+      return typeof value === "string" || value === null ? value : JSON.stringify(value, null, 2);
     } catch {
       return text;
     }
@@ -104,7 +119,8 @@ function turnDialog(gameId, player, decision, onclose) {
   const call = (each) =>
     h(
       "section.call",
-      h("h3", `${titled(each.purpose)}, attempt ${each.attempt}: ${each.outcome}`),
+      h("h3", `${titled(each.purpose)}, attempt ${each.attempt}`),
+      each.outcome !== "ok" && h("p.failure", failureLine(each)),
       each.outcome === "superseded" && h("p.note", "This reply was not used, and is no part of the game as played."),
       part("System prompt", each.system_prompt, false),
       part("User message", each.user_prompt, each.outcome !== "superseded"),

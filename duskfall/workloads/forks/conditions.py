@@ -9,6 +9,8 @@ import duckdb
 
 from duskfall.actors.entrants import TABLE_SETTINGS, Entrant
 from duskfall.actors.protocol import Protocol
+from duskfall.analysis.store.database import reading
+from duskfall.cluster.jobs.inside import stored_folder
 from duskfall.cluster.ledger.enrolment import differences
 from duskfall.config import userfile
 from duskfall.config.tournament import Config, ConfigSource, config_model_for, describe, load_entrants
@@ -19,6 +21,7 @@ from duskfall.identity import comparable
 
 _FROM_THE_FILE = {"concurrency", "budget_usd", "max_fallback_rate"}
 _FOUND_BY_TRIAL = ("tool_choice", "output_cap_field", "reasoning_summaries", "single_call")
+_GIVE_CONFIG = "--config must give a tournament file that lists it, or the results folder, for the config that it kept."
 _SETTINGS = (
     "SELECT entrant, settings FROM (FROM entrants UNION ALL BY NAME FROM amendments) ORDER BY amended_at NULLS FIRST"
 )
@@ -39,7 +42,7 @@ def fork_config(
         )
     if settings["game"] not in GAMES:
         raise InputError(f"The game '{settings['game']}' is not installed, so it cannot be forked. Install it.")
-    given = load_entrants(source, settings["rules"].get("script")) if source is not None else None
+    given = None if source is None else load_entrants(_or_kept(source, names), settings["rules"].get("script"))
     keys = {key: settings[key] for key in ("edition", "game", "players", "rules", "memory", "tool_list")}
     if given and given.protocol.settings["memory"]["encoding"] == keys["memory"]["encoding"]:
         keys["memory"]["encoding"] = given.memory.encoding  # Results keep only a hash of an encoding in a folder.
@@ -64,6 +67,23 @@ def fork_config(
                 "its parent's. Seat an entrant without them."
             )
     return config
+
+
+def _or_kept(source: ConfigSource, names: Collection[str]) -> ConfigSource:
+    """A results folder stands for the latest config that it kept with these entrants.
+
+    A config names endpoints, keys and code, so a folder's is used only when the user gives it as the config.
+    """
+    if isinstance(source, Mapping) or not (folder := stored_folder(source)).is_dir():
+        return source
+    with reading([folder], "configs", empty_ok=True) as db:
+        kept = [
+            json.loads(text) for (text,) in db.execute("SELECT settings FROM configs ORDER BY run_at DESC").fetchall()
+        ]
+    if not kept:
+        raise InputError(f"--config: {folder} has kept no config. Give the tournament file that played its games.")
+    keys = max(kept, key=lambda each: sum(entrant["name"] in names for entrant in each["entrants"]))
+    return {key: value for key, value in keys.items() if key in Config.model_fields}
 
 
 def _keeps(protocol: Protocol, entrant: Entrant) -> bool:
@@ -94,11 +114,11 @@ def _entrant(
         return found | form | entrant.as_written()
     overseer = before.get("overseer", {})
     if "model" in overseer or ":" in overseer.get("bot", ""):
-        raise InputError(f"'{name}' has no built-in overseer, so --config must give a tournament file that lists it.")
+        raise InputError(f"'{name}' has no built-in overseer, so {_GIVE_CONFIG}")
     if (bot := before.get("bot") if before else name) in bots:
         return {"name": name, "bot": bot} | {key: before[key] for key in TABLE_SETTINGS if key in before}
     if before:
-        raise InputError(f"'{name}' is no built-in bot, so --config must give a tournament file that lists it.")
+        raise InputError(f"'{name}' is no built-in bot, so {_GIVE_CONFIG}")
     known = [*dict.fromkeys([*listed, *stored, *bots])]
     raise InputError(
         f"--seat: no entrant is named '{name}'. {suggest(name, known)} List a new one in the --config file."

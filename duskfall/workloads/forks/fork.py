@@ -55,10 +55,11 @@ def fork(
     """Plays a game in `dir` on from the decision whose `decisions.seq` is `at`, into the folder `out`.
 
     `query` gives many positions instead, as SQL with the columns `game_id` and `seq`, and perhaps `seat` and `move`.
-    `config` is a tournament file with the entrants' endpoints and a budget; built-in bots need none. `move` replaces
-    the move, and `player` says whose if several decide at once. `seats` maps a player's name, a team or `mover` to
-    the entrant that takes over. Each of `repeat` repeats plays a control and any treatment, `until` the end of the
-    `turn`, the `day` or the game. The other arguments, resuming and errors are as in `run`.
+    `config` is a tournament file with the entrants' endpoints and a budget, or a results folder for the one that it
+    kept; built-in bots need none. `move` replaces the move, and `player` says whose if several decide at once.
+    `seats` maps a player's name, a team or `mover` to the entrant that takes over. Each of `repeat` repeats plays a
+    control and any treatment, `until` the end of the `turn`, the `day` or the game. The other arguments, resuming and
+    errors are as in `run`.
     """
     forks = forks_of(dir, game_id, at, out, query, config, player, move, seats, repeat, until, address, drop)
     runner.run(forks, ledger=ledger, publish=publish)
