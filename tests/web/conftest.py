@@ -15,6 +15,9 @@ from tests.study.helpers import session, tables, write
 from tests.web.helpers import AUTHORISED, CONFIGS, HOSTILE, INSTRUCTIONS, marked, served
 
 FOLDER = "games [it's]"
+AS_IN_SAFARI_16 = """
+    delete Map.groupBy; delete Object.groupBy; delete Promise.withResolvers;
+    for (const name of ["union", "intersection", "difference", "isSubsetOf"]) delete Set.prototype[name];"""
 
 
 async def marked_games(root, game):
@@ -95,6 +98,7 @@ def page(browser):
     """Fails the test on a script error, an alert, markup that came from text, or a request to another site."""
     page, troubles = browser.new_page(extra_http_headers=AUTHORISED), []
     page.set_default_timeout(120_000)
+    page.add_init_script(AS_IN_SAFARI_16)
     page.on("pageerror", lambda error: troubles.append(error))
     page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
     page.on("console", lambda line: "Content Security Policy" in line.text and troubles.append(line.text))
