@@ -74,9 +74,7 @@ class SeatHost:
         self._prompters: dict[tuple[str, str | None], Prompter] = {}
         self._entrants = entrants
         self._vocabulary = vocabulary
-        self._callers = {
-            n: Caller(resolved, ledger, holder) for n, resolved in entrants.items() if resolved.entrant.model
-        }
+        self._callers = {name: Caller(each, ledger, holder) for name, each in entrants.items() if each.entrant.model}
         self._token_counter: TokenCounter | None = None
         self._fetching = asyncio.Lock()
         self._seated: dict[str, _SeatedPlayer] = {}

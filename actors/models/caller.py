@@ -165,6 +165,7 @@ class Caller:
         ids = [*map(_text_id, pieces)]
         system_ids, user_ids = ids[: len(request.system)], ids[len(request.system) : -1]
         self.endpoint.warm_up()
+
         permit = PermitRequest(
             member.id if member else uuid4().hex,
             key,
@@ -187,6 +188,7 @@ class Caller:
             if recorded.outcome == "ok" or recorded.detail is not None:  # it has been read
                 return recorded
             return judged(recorded, self.endpoint.read(str(recorded.reply)), read, key.attempt)[0]
+
         self.has_sent = True
         started, call, slow_down_s = batch.sent_at if batch else time.time(), None, None
         try:

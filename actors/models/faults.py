@@ -28,6 +28,9 @@ Kind = Literal[
     "garbled",  # the server could not parse what the model wrote, which counts against the model
 ]
 
+Meaning = Stop | Literal["garbled", "outage", "unknown"]
+"""Of a reason that a provider gives for ending a reply."""
+
 TOO_LONG = re.compile(r"context.(length|window|size)|too long|maximum context", re.IGNORECASE)
 
 _NO_MEMORY = re.compile(r"out of memory|kv.cache")
@@ -41,7 +44,6 @@ _STATUS_OF_CODE = (
     (re.compile(r"invalid_(request|prompt)|not_found|(length|tokens|token_limit)_exceeded|too_l|unprocessable"), 400),
 )
 """The status that an error inside a 200 stands for, if it names none."""
-Meaning = Stop | Literal["garbled", "outage", "unknown"]
 
 
 @dataclass(eq=False)

@@ -34,12 +34,11 @@ class Prompter:
         self._instructions = entrant.instructions if entrant else None
         self._templates = load_templates(protocol.game, protocol.edition, protocol.rules)
         self._aside = schemas.RATIONALE if entrant and entrant.rationale else None
-        self._rules = protocol.rules
-        self._say = Repeats(self._templates, rules=self._rules).say
+        self._say = Repeats(self._templates, rules=protocol.rules).say
         self._keeps_facts = protocol.memory.facts
         parts = (name for name in ("rules", "talking") if name in self._templates.source)
-        said = (self._templates.say(name, players=protocol.players, rules=self._rules) for name in parts)
-        oversight = oversight_of(self._rules)
+        said = (self._templates.say(name, players=protocol.players, rules=protocol.rules) for name in parts)
+        oversight = oversight_of(protocol.rules)
         self.rulebook = "\n".join(filter(None, [*said, oversight.disclosure() if oversight else ""]))
         self.introductions = self._templates.source.get("introductions", ())
         """The kinds of event that tell a player who is on their team."""
@@ -51,10 +50,9 @@ class Prompter:
 
     def line(self, event: Observation) -> Line:
         """The event as a memory holds it. The game's prompts say, under `facts`, which kinds go on the record."""
-        line = plain_line(event.text)
         if not self._keeps_facts:
-            return line
-        text = line.text
+            return plain_line(event.text)
+        text = plain_line(event.text).text
         values = event._asdict() | {"text": text}
         is_fact = event.kind in self._templates.source.get("facts", ())
         fact = self._say(f"facts.{event.kind}", values) if is_fact else ""

@@ -49,6 +49,7 @@ _TEAM_COST = (
     "SELECT round(total(spent), 9) FROM calls"
     " WHERE calls.game_id = games.game_id AND replayable AND json_extract(row, '$.entrant') = games.{}"
 )
+_MEMBERS = "game_id IN (SELECT game_id FROM games WHERE batch = ?1)"
 _START = "UPDATE games SET state = 'started', epoch = ?, started_at = ? WHERE game_id = ? AND state != 'done'"
 _FINISH = (
     "UPDATE games SET state = ?, winner = ?, error = ?,"
@@ -266,22 +267,18 @@ class Ledger:
             await self.store.write(
                 ("INSERT OR IGNORE INTO batches (batch) VALUES (?)", [batch]),
                 (f"UPDATE games SET batch = ? WHERE game_id IN ({ready} LIMIT {BATCH_GAMES})", [batch, doubtful]),
-                (
-                    "UPDATE calls SET batch = ?1 WHERE game_id IN (SELECT game_id FROM games WHERE batch = ?1)",
-                    [batch],
-                ),
+                (f"UPDATE calls SET batch = ?1 WHERE {_MEMBERS}", [batch]),
             )
         return next((int(batch) for (batch,) in self.store.read(unwritten)), None)
 
     async def close_batch(self, batch: int) -> None:
         """The batch is in Parquet now, so the ledger keeps only what it cost."""
-        members = "game_id IN (SELECT game_id FROM games WHERE batch = ?1)"
         cost = "SELECT total(spent) FROM calls WHERE calls.game_id = games.game_id AND calls.batch = ?1"
         await self.store.write(
             (f"UPDATE games SET spent = spent + ({cost}) WHERE batch = ?1", [batch]),
-            (f"DELETE FROM calls WHERE {members} AND batch = ?1", [batch]),
-            (f"DELETE FROM records WHERE {members}", [batch]),
-            (f"DELETE FROM moves WHERE {members}", [batch]),
+            (f"DELETE FROM calls WHERE {_MEMBERS} AND batch = ?1", [batch]),
+            (f"DELETE FROM records WHERE {_MEMBERS}", [batch]),
+            (f"DELETE FROM moves WHERE {_MEMBERS}", [batch]),
             ("UPDATE batches SET written = 1 WHERE batch = ?", [batch]),
             ("DELETE FROM permits WHERE state = 'settled' AND counts_until < ?", [time.time()]),
         )

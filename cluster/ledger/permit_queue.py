@@ -137,9 +137,7 @@ class PermitQueue:
         self._grant()
 
     def turn_away(self, whose: Whose) -> None:
-        self._dismiss(
-            {id_ for id_, (request, _) in self._waiting.items() if whose(request.key.game_id, request.holder)}
-        )
+        self._dismiss({each.id for each, _ in self._waiting.values() if whose(each.key.game_id, each.holder)})
         self._grant()
 
     def write_off(self, whose: Whose) -> None:
@@ -220,9 +218,7 @@ class PermitQueue:
                 granted.set_result(permit)
         self._store.expected = len(limiter.held)
         if limiter.unaffordable and limiter.unaffordable.cap_can_fall:
-            limiter.withdraw({limiter.unaffordable.id})
-            if not (granted := self._waiting.pop(limiter.unaffordable.id)[1]).done():
-                granted.set_exception(TooDear())
+            self._dismiss({limiter.unaffordable.id}, TooDear())
             self._alarm = asyncio.get_running_loop().call_later(0, self._grant)
         elif limiter.unaffordable:
             before = f", ${self._spent_before:,.2f} of it by whoever ran this on the results before they were copied"
@@ -234,13 +230,13 @@ class PermitQueue:
         elif limiter.next_look < inf:
             self._alarm = asyncio.get_running_loop().call_later(limiter.next_look - now, self._grant)
 
-    def _dismiss(self, ids: set[str]) -> None:
+    def _dismiss(self, ids: set[str], why: Exception | None = None) -> None:
         if ids:
             self.limiter.withdraw(ids)
         for id_ in ids:
             request, granted = self._waiting.pop(id_)
             if not granted.done():
-                granted.set_exception(Paused(self.halted) if self.halted else Superseded(request.key.game_id))
+                granted.set_exception(why or (Paused(self.halted) if self.halted else Superseded(request.key.game_id)))
 
     def _holders(self) -> set[str]:
         holders = {p.holder for p in self.limiter.held.values()} | {t.holder for t, _ in self._waiting.values()}

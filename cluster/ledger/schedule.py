@@ -91,9 +91,8 @@ class StoredSchedule:
 
         Only a game that was stopped can be dropped, so that nobody picks among matches by how they are going.
         """
-        stopped = dict(
-            self._store.read("SELECT game_id, match_id FROM games WHERE error IS NOT NULL AND state != 'done'")
-        )
+        query = "SELECT game_id, match_id FROM games WHERE error IS NOT NULL AND state != 'done'"
+        stopped = dict(self._store.read(query))
         for game_id in game_ids:
             if game_id not in stopped:
                 others = f"Those are: {', '.join(sorted(stopped)[:10])}." if stopped else "There are none here."

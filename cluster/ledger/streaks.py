@@ -55,10 +55,8 @@ class Streaks:
         self._store = store
         self._run = run
         self._latest: defaultdict[str, deque[_Answered]] = defaultdict(lambda: deque(maxlen=WINDOW))
-        found = (
-            Streak(*json.loads(value)) for (value,) in store.read(f"SELECT value FROM meta WHERE key LIKE '{_KEY}%'")
-        )
-        self.open = {streak.entrant: streak for streak in found}
+        rows = store.read(f"SELECT value FROM meta WHERE key LIKE '{_KEY}%'")
+        self.open = {streak.entrant: streak for streak in (Streak(*json.loads(value)) for (value,) in rows)}
         """By entrant, the streaks whose games have been neither replayed nor accepted."""
 
     def add(self, game_id: str, call: CallRecord, excess: Excess | None) -> list[Statement]:

@@ -7,7 +7,7 @@
 """
 
 import re
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Reversible, Set
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
@@ -22,13 +22,13 @@ from duskfall.cluster.publish.remote import Remote
 from duskfall.errors import InputError
 
 IMPORTED = "import-"
-_FOLDER = "reviews"
-_KEY = re.compile(rf"{_FOLDER}/([a-z][a-z-]*)-([0-9a-f]{{16}})\.sqlite\.zst")
+_LEDGERS = "reviews"
+_LEDGER_KEY = re.compile(rf"{_LEDGERS}/([a-z][a-z-]*)-([0-9a-f]{{16}})\.sqlite\.zst")
 
 
-def keys_in(out: Path) -> set[str]:
-    """Every part in the folder, as `table/name`. `games` is read first, since a batch's other parts land before it."""
-    return {f"{table}/{name}" for table in reversed(TABLES) for name in inventory(out / table).present}
+def keys_in(out: Path, tables: Reversible[str] = TABLES) -> set[str]:
+    """The folder's parts, as `table/name`. `games` is read first, since a batch's other parts land before it."""
+    return {f"{table}/{name}" for table in reversed(tables) for name in inventory(out / table).present}
 
 
 def to_copy(source: Set[str], target: Set[str]) -> tuple[list[str], list[str]]:
@@ -60,14 +60,14 @@ def warn_apart(tables: list[str]) -> None:
 
 def publish_ledgers(remote: Remote, ledgers: Iterable[Path], held: Path) -> None:
     begun = [*filter(snapshot.is_begun, ledgers)]
-    there = remote.keys(_FOLDER) if begun else set()
+    there = remote.keys(_LEDGERS) if begun else set()
     for path in begun:
         purpose = path.parent.name
-        if _key(purpose, (state := snapshot.state_of(path)).digest) not in there:
+        if _ledger_key(purpose, (state := snapshot.state_of(path)).digest) not in there:
             with snapshot.taken(path, held) as (state, packed):
                 snapshot.note_published(path, state.digest)
-                remote.put(packed, _key(purpose, state.digest))
-        for key in there & {_key(purpose, digest) for digest in state.lineage - {state.digest}}:
+                remote.put(packed, _ledger_key(purpose, state.digest))
+        for key in there & {_ledger_key(purpose, digest) for digest in state.lineage - {state.digest}}:
             remote.delete(key)
 
 
@@ -75,7 +75,8 @@ def pull_ledgers(
     remote: Remote, run_ledger: Path, held: Callable[[Path], AbstractContextManager[None]], only: str = ""
 ) -> None:
     """`held` takes a ledger's locks. `only` is a purpose."""
-    for key, purpose, digest in (found.group(0, 1, 2) for found in map(_KEY.fullmatch, remote.keys(_FOLDER)) if found):
+    for found in filter(None, map(_LEDGER_KEY.fullmatch, remote.keys(_LEDGERS))):
+        key, purpose, digest = found.group(0, 1, 2)
         path = run_ledger.parent / purpose / LEDGER
         if only not in ("", purpose) or (snapshot.is_begun(path) and digest in snapshot.state_of(path).lineage):
             continue
@@ -89,15 +90,15 @@ def pull_ledgers(
                 snapshot.install(copy, path)
 
 
-def strangers(remote: Remote, path: Path) -> set[str]:
+def stranger_ledgers(remote: Remote, path: Path) -> set[str]:
     """The published ledgers of the same purpose that this one does not descend from."""
-    found = [each for each in map(_KEY.fullmatch, remote.keys(_FOLDER)) if each and each[1] == path.parent.name]
+    found = [each for each in map(_LEDGER_KEY.fullmatch, remote.keys(_LEDGERS)) if each and each[1] == path.parent.name]
     lineage = snapshot.state_of(path).lineage if found and snapshot.is_begun(path) else ()
     return {each[0] for each in found if each[2] not in lineage}
 
 
-def _key(purpose: str, digest: str) -> str:
-    return f"{_FOLDER}/{purpose}-{digest}.sqlite.zst"
+def _ledger_key(purpose: str, digest: str) -> str:
+    return f"{_LEDGERS}/{purpose}-{digest}.sqlite.zst"
 
 
 class SpendNote:

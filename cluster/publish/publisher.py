@@ -196,7 +196,7 @@ class Publisher:
         visible = {key for key in self._there if not key.startswith(f"{STAGED}/")}
         if not self._found:
             # A quiz may have been published there before any game was played.
-            if visible := visible - {key for key in additions.keys_in(out) if key.partition("/")[0] in ANNOTATIONS}:
+            if visible := visible - additions.keys_in(out, ANNOTATIONS):
                 raise InputError(
                     f"{remote} holds {min(visible)}, and no snapshot of a run that it belongs to. "
                     "Give --publish an empty prefix."
@@ -234,15 +234,14 @@ class AdditionsPublisher(Publisher):
             with claim(self._out) as games:  # Answers are of little use without the games that they are about.
                 Publisher(self._remote, games, self._out).publish()
         self._try_writing()
-        self._strangers = additions.strangers(self._remote, self._path)
+        self._strangers = additions.stranger_ledgers(self._remote, self._path)
         if snapshot.is_begun(self._path):
             self._spend.count_unknown_spend()
 
     def publish(self) -> None:
         self._check_alone()
         there = self._remote.keys(*ANNOTATIONS)
-        own = {key for key in additions.keys_in(self._out) if key.partition("/")[0] in ANNOTATIONS}
-        added, self._apart = additions.to_copy(own, there)
+        added, self._apart = additions.to_copy(additions.keys_in(self._out, ANNOTATIONS), there)
         additions.publish_ledgers(self._remote, [self._path], self._path)
         for key in added:
             self._remote.put(self._out / key, key)
@@ -253,7 +252,7 @@ class AdditionsPublisher(Publisher):
         self._spend.publish()
 
     def _check_alone(self) -> None:
-        if additions.strangers(self._remote, self._path) - self._strangers:
+        if additions.stranger_ledgers(self._remote, self._path) - self._strangers:
             raise Overtaken(self._remote, self._out)
 
 

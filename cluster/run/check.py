@@ -64,12 +64,10 @@ async def _check(
         async with interrupts.halting(ledger):
             trials = await try_all(models, workload.trial() if models else (), workload.retry_note, ledger, False)
         cost = (await ledger.status()).spent
-    estimates = {
-        name: await workload.estimate(trial.applied(models[name]).entrant, trial.calls)
-        if isinstance(trial, Trial)
-        else await workload.estimate(models[name].entrant, ())
-        for name, trial in trials.items()
-    }
+    estimates = {}
+    for name, trial in trials.items():
+        resolved, calls = (trial.applied(models[name]), trial.calls) if isinstance(trial, Trial) else (models[name], [])
+        estimates[name] = await workload.estimate(resolved.entrant, calls)
     left = workload.shares_left(), *workload.progress()
     about = workload.terms.source, workload.purpose, workload.unit, options.budget
     return Checkup(*about, models, trials, estimates, *left, workload.interval(), workload.outlook(), spent, cost)

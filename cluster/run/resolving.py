@@ -28,12 +28,7 @@ def resolve_entrants(entrants: Sequence[Entrant], budget: float | None, source: 
     """Raises InputError for a missing key, or for a budget that an unpriced remote model would escape."""
     if any(entrant.model for entrant in entrants):
         _check_certificates()
-    return {
-        entrant.name: ResolvedEntrant(entrant)
-        if entrant.model is None
-        else _resolved(entrant, budget, f"{source}: entrant '{entrant.name}'")
-        for entrant in entrants
-    }
+    return {each.name: _resolved(each, budget, source) if each.model else ResolvedEntrant(each) for each in entrants}
 
 
 def account_limits(entrants: Mapping[str, ResolvedEntrant]) -> dict[str, Limits]:
@@ -44,7 +39,8 @@ def account_limits(entrants: Mapping[str, ResolvedEntrant]) -> dict[str, Limits]
     return {account: strictest(limits) for account, limits in accounts.items()}
 
 
-def _resolved(entrant: Entrant, budget: float | None, place: str) -> ResolvedEntrant:
+def _resolved(entrant: Entrant, budget: float | None, source: str) -> ResolvedEntrant:
+    place = f"{source}: entrant '{entrant.name}'"
     key = _secret(entrant.key_variable, f"{place}: api_key_env", "key") if entrant.key_variable else None
     variables = {name: entrant.written_secrets.get(name) or _secret(name, place, "value") for name in entrant.variables}
     entrant, listed_by = priced(entrant)
