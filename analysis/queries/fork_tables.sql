@@ -10,7 +10,7 @@ ORDER BY parent_id, at_seq, fork_id
 
 -- name: effects
 SELECT
-    measure || coalesce(' (' || judge || ')', '') AS measure, repeats, round(100 * control, 1) AS control, round(100 * treatment, 1) AS treatment,
+    measure || coalesce(' (' || judge || ')', '') AS measure, repeats, printf('%.1f', 100 * control) AS control, printf('%.1f', 100 * treatment) AS treatment,
     printf('%+.1f', 100 * difference) AS difference,
     printf('%+.1f to %+.1f', 100 * difference_low, 100 * difference_high) AS "95% interval"
 FROM fork_effects
@@ -18,7 +18,7 @@ WHERE fork_id = $1
 ORDER BY rowid
 
 -- name: unchanged
-SELECT measure || coalesce(' (' || judge || ')', '') AS measure, count(*) AS repeats, round(100 * avg(value), 1) AS control
+SELECT measure || coalesce(' (' || judge || ')', '') AS measure, count(*) AS repeats, printf('%.1f', 100 * avg(value)) AS control
 FROM (SELECT *, row_number() OVER () AS place FROM fork_outcomes)
 WHERE fork_id = $1
 GROUP BY measure, judge
@@ -26,8 +26,8 @@ ORDER BY min(place)
 
 -- name: pooled
 SELECT
-    change, until, measure || coalesce(' (' || judge || ')', '') AS measure, parents, positions, repeats, round(100 * control, 1) AS control,
-    round(100 * treatment, 1) AS treatment, printf('%+.1f', 100 * difference) AS difference,
+    change, until, measure || coalesce(' (' || judge || ')', '') AS measure, parents, positions, repeats, printf('%.1f', 100 * control) AS control,
+    printf('%.1f', 100 * treatment) AS treatment, printf('%+.1f', 100 * difference) AS difference,
     printf('%+.1f to %+.1f', 100 * difference_low, 100 * difference_high) AS "95% interval"
 FROM pooled_fork_effects
 WHERE positions > 1
