@@ -6,6 +6,10 @@
 -- - `note`: Why a figure is missing.
 -- - `human`: Whether it is a person.
 --
+-- table: seat_gaps
+-- Each `entrant` against each `opponent` in its component of `seat_ratings`, both ways round.
+-- - `gap`: Its rating less the opponent's.
+--
 -- table: seat_fit
 -- For each `side`, a test that a team is as strong as its mean seat. It needs a `self-play` folder too, with the same
 -- entrants and no pin.

@@ -1,4 +1,4 @@
-"""Fits each game and protocol's mixed tables, and hands SQL `seat_ratings` and `seat_fit`.
+"""Fits each game and protocol's mixed tables, and hands SQL `seat_ratings`, `seat_gaps` and `seat_fit`.
 
 Only complete matches are rated: the games that finish first are the short ones, and short games favour one side.
 """
@@ -18,6 +18,7 @@ _TABLES = {
     "seat_ratings": f"""
         entrant seats:BIGINT {interval("rating")} component:INTEGER deals:BIGINT fallbacks:BIGINT note
         human:BOOLEAN""",
+    "seat_gaps": f"entrant opponent {interval('gap')}",
     "seat_fit": f"""
         side mixed_teams:BIGINT single_teams:BIGINT {interval("mixing")} {interval("advantage")} note
         component:INTEGER""",
@@ -52,6 +53,7 @@ def create(db: Database, anchor: str | None) -> None:
     games = [_Game._make([*row[:-5], Table(*row[-5:])]) for row in found]
     terms = rating_terms(db, anchor)
     ratings: list[Row] = []
+    gaps: list[Row] = []
     fits: list[Row] = []
     for (game, protocol), members in groupby(games, lambda each: (each.game, each.protocol)):
         pool, key = list(members), {"game": game, "protocol": protocol}
@@ -63,6 +65,8 @@ def create(db: Database, anchor: str | None) -> None:
             own = [each for each in rated if each.table.entrants[0] in circle]
             whole = fit_seats([each.table for each in own], terms[protocol].anchor)
             ratings += (key | row for row in _rating_rows(own, whole, before))
+            for (name, other), gap in whole.gaps.items():
+                gaps.append(key | {"entrant": name, "opponent": other} | interval_row("gap", *gap[:3]))
             sides = _fit_rows([*own, *_self_play(pool, own)], whole.advantage)
             fits += (key | row | {"component": before + 1} for row in sides)
             before += whole.ratings[-1].component
@@ -70,7 +74,7 @@ def create(db: Database, anchor: str | None) -> None:
         ratings += ({**key, "entrant": name, **blank} for name in sorted(unplayed))
     people = column(db, "SELECT entrant FROM entrants WHERE human")
     ratings = [row | {"human": row["entrant"] in people} for row in ratings]
-    for (table, columns), rows in zip(_TABLES.items(), (ratings, fits), strict=True):
+    for (table, columns), rows in zip(_TABLES.items(), (ratings, gaps, fits), strict=True):
         fill(db, table, f"game protocol {columns}", rows)
 
 

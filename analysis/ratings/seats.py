@@ -80,12 +80,14 @@ class SeatRating(NamedTuple):
 class SeatFit(NamedTuple):
     ratings: list[SeatRating]
     advantage: Figure  # the good side's
+    gaps: dict[tuple[str, str], Figure]  # the first's rating less the second's, within a component
 
 
 def fit_seats(tables: Sequence[Table], anchor: Anchor | None = None) -> SeatFit:
     """For entrants that chains of shared tables link. Each component averages 1500, unless it holds the anchor."""
     model = _Model(tables)
     ratings: list[SeatRating] = []
+    gaps: dict[tuple[str, str], Figure] = {}
     for component, members in enumerate(model.components(), 1):
         names = [model.names[member] for member in members]
         deals = [len({table.seed for table in tables if name in table.entrants}) for name in names]
@@ -96,8 +98,12 @@ def fit_seats(tables: Sequence[Table], anchor: Anchor | None = None) -> SeatFit:
             # Every rating is measured from the anchor's, so it is known no better than that is.
             evidence = [min([count, *(deals[names.index(name)] for name in fixed)]) for count in deals]
             figures = model.figures(members, evidence, partial(place, names=names, anchor=anchor))
+            for other, its_deals in zip(names, deals, strict=True):
+                from_it = partial(place, names=names, anchor=Anchor((other,), 0))
+                above = model.figures(members, [min(count, its_deals) for count in deals], from_it)
+                gaps |= {(name, other): gap for name, gap in zip(names, above, strict=True) if name != other}
         ratings += map(SeatRating, names, repeat(component), deals, figures)
-    return SeatFit(ratings, model.term(-1, len({table.seed for table in tables})))
+    return SeatFit(ratings, model.term(-1, len({table.seed for table in tables})), gaps)
 
 
 def mixing_effects(tables: Sequence[Table]) -> dict[str, Figure]:

@@ -35,7 +35,7 @@ _QUIZ = Computed("experiments.quiz_scores:create", ("quiz_losses",))
 _JUDGED = Computed("experiments.judged_rates:create", ("judged_values",))
 COMPUTED = {
     **dict.fromkeys(("fitted_ratings", "fitted_pools", "fitted_groups", "fitted_gaps"), _RATINGS),
-    **dict.fromkeys(("seat_ratings", "seat_fit"), Computed("ratings.seat_tables:create")),
+    **dict.fromkeys(("seat_ratings", "seat_gaps", "seat_fit"), Computed("ratings.seat_tables:create")),
     **dict.fromkeys(("setup_effects", "setup_ratings", "script_ratings", "disguise_gaps"), _FINDINGS),
     "fitted_leans": Computed("ratings.lopsided:create", ("fitted_ratings", "matches")),
     "fitted_elo": Computed("ratings.tables:classic_elo", ("matches",)),

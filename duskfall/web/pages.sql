@@ -61,6 +61,9 @@ FROM treatments
 -- name: leaderboard.seat_ratings
 FROM seat_ratings
 
+-- name: leaderboard.seat_gaps
+FROM seat_gaps
+
 -- name: leaderboard.seat_fit
 FROM seat_fit
 

@@ -40,6 +40,13 @@ def test_known_strengths_are_found():
     assert all(low <= STRENGTHS[name] <= high < low + 150 for name, _, _, (_, low, high, _) in ratings)
 
 
+def test_a_gap_is_the_rating_when_the_other_is_anchored_at_zero():
+    gaps = fit_seats(played()).gaps
+    anchored = {name: rating for name, _, _, rating in fit_seats(played(), Anchor(("a",), 0)).ratings if name != "a"}
+    assert {name: gap for (name, other), gap in gaps.items() if other == "a"} == anchored
+    assert gaps["a", "b"].low == pytest.approx(-gaps["b", "a"].high)
+
+
 def test_replaying_a_deal_with_the_same_results_adds_little_certainty():
     once, often = (fit_seats(tables).ratings[0].rating for tables in (played(), played() * 9))
     assert often.high - often.low > 0.8 * (once.high - once.low)

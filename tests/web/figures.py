@@ -29,6 +29,8 @@ FIGURES = {
     "Lies": "100 * lie_rate, claims, 100 * claim_share FROM lie_rates",
     "Beliefs": f"{_ranged('auroc')}, brier, games FROM belief_accuracy WHERE day IS NULL",
     "Seat ratings": f"{_ranged('rating')}, deals, seats, fallbacks FROM seat_ratings",
+    "Gaps in seat rating": f"""{_ranged("gap")} FROM seat_gaps
+        WHERE opponent = (SELECT first(entrant) FROM seat_ratings)""",
     "How well the mean fits": f"{_ranged('advantage', 'mixing')}, mixed_teams, single_teams FROM seat_fit",
     "Self-play": f"games, good_wins, evil_wins, {_ranged('good_win_rate', times=100)} FROM self_play",
     "Moves ruled out": f"{_ranged('not_evil_rate', 'not_leader_rate', times=100)}, judged, moves FROM ruled_out_rates",

@@ -320,7 +320,7 @@ def test_mixed_tables_and_self_play(page, tmp_path):
         expect(card(page, "Seat ratings").locator("tr").last).to_contain_text("Not rated")
         expect(card(page, "How well the mean fits").locator("tbody tr")).to_have_count(2)
         expect(card(page, "Self-play").locator("tbody tr")).to_have_count(3)
-        for title in ("Seat ratings", "How well the mean fits", "Self-play"):
+        for title in ("Seat ratings", "Gaps in seat rating", "How well the mean fits", "Self-play"):
             agrees(page, tmp_path, title)
 
 

@@ -5,6 +5,7 @@ function seatCards(board, own) {
   const [ratings, fit, selfPlay] = [board.seat_ratings, board.seat_fit, board.self_play].map(own);
   return [
     ratings.length > 0 && seatRatingsCard(ratings),
+    gapsCard("Gaps in seat rating", ratings, own(board.seat_gaps)),
     fit.length > 0 && seatFitCard(fit),
     selfPlay.length > 0 && selfPlayCard(selfPlay),
   ];
