@@ -70,7 +70,7 @@ class AgentPlayer(SendingPlayer):
         await self._send_all(self._model.follow(turn))
 
     async def _act(self, number: int, decision: Decision, state: State, recorded_only: bool = False) -> Action | None:
-        prompter, memory = self._model.prompter, self._model.memory.recall()
+        prompter, memory = self._model.prompter, self._model.recall()
         calls = AgentCalls()
         final: list[str | None] = []
         """Holds the answer to `turn.move`, from when that is called."""

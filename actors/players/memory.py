@@ -49,23 +49,6 @@ def sizes_for(entrant: Entrant, standard: MemorySizes) -> MemorySizes:
     return standard.model_copy(update=own.model_dump()) if isinstance(own, OwnMemory) else standard
 
 
-class FullMemory:
-    """Keeps every event word for word, so it never asks for notes and its prompts are not bounded."""
-
-    def __init__(self) -> None:
-        self._events: list[str] = []
-
-    def recall(self) -> Recollection:
-        return Recollection(recent=tuple(self._events))
-
-    def extend(self, lines: Sequence[str]) -> None:
-        self._events += lines
-
-    def end_day(self, summarise: Summarise) -> Asking[None]:
-        """Nothing is forgotten at the end of a day."""
-        yield from ()
-
-
 class Memory:
     def __init__(self, sizes: MemorySizes, token_counter: TokenCounter) -> None:
         self._sizes = sizes

@@ -24,6 +24,8 @@ from duskfall.engine.oversight import oversight_of
 from duskfall.engine.phrases import phrase
 
 _WORDS_IN_A_TOKEN = 0.6
+_inert = lru_cache(maxsize=256)(inert)
+"""A table's players all read the same events."""
 
 
 class Prompter:
@@ -50,9 +52,9 @@ class Prompter:
 
     def line(self, event: Observation) -> Line:
         """The event as a memory holds it. The game's prompts say, under `facts`, which kinds go on the record."""
+        text = _inert(event.text)
         if not self._keeps_facts:
-            return plain_line(event.text)
-        text = plain_line(event.text).text
+            return Line(text, talk=text)
         values = event._asdict() | {"text": text}
         is_fact = event.kind in self._templates.source.get("facts", ())
         fact = self._say(f"facts.{event.kind}", values) if is_fact else ""
@@ -61,7 +63,7 @@ class Prompter:
 
     def word_for_word(self, events: Iterable[Observation], before: Recollection | None = None) -> Recollection:
         """What an entrant with `memory: full` recalls of these events, after any that it recalled `before`."""
-        return Recollection(recent=(*(before.recent if before else ()), *(inert(event.text) for event in events)))
+        return Recollection(recent=(*(before.recent if before else ()), *(_inert(event.text) for event in events)))
 
     def act(self, decision: Decision, state: State, memory: Recollection, actions: str) -> Request:
         form = self._form(decision.options, actions)
@@ -145,13 +147,6 @@ class Prompter:
 
     def retry(self, problem: str, attempt: int, attempts: int) -> str:
         return self._templates.say("retry", problem=problem, attempt=attempt, attempts=attempts)
-
-
-@lru_cache(maxsize=256)
-def plain_line(text: str) -> Line:
-    """An event's text, for a memory that keeps no record of facts. A table's players all read the same ones."""
-    text = inert(text)
-    return Line(text, talk=text)
 
 
 def _others(state: State) -> list[str]:

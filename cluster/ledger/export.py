@@ -18,9 +18,9 @@ from duskfall.analysis.store.folders import checked_parts
 from duskfall.analysis.store.inventory import RUN_BATCH, inventory
 from duskfall.analysis.store.parts import BATCH_TABLES, table_of, write_part
 from duskfall.cluster.ledger.ledger import Ledger
-from duskfall.cluster.ledger.store import at_one_instant, peek, unwritable
+from duskfall.cluster.ledger.store import at_one_instant, pausing_if_unwritable, peek
 from duskfall.engine import stable_hash
-from duskfall.errors import InputError, Paused
+from duskfall.errors import InputError
 
 ARM_PROTOCOL = "protocol of "
 """With an arm's name, the key in `meta` of its row of `protocols`."""
@@ -29,13 +29,10 @@ _CALL_COLUMNS = (*CallKey._fields, "request_hash", "reply")
 
 async def export_batch(ledger: Ledger, path: Path, out: Path) -> bool:
     """Exports one batch. False if there was none."""
-    batch = await ledger.open_batch()
-    if batch is None:
+    if (batch := await ledger.open_batch()) is None:
         return False
-    try:
+    with pausing_if_unwritable(out):
         await asyncio.to_thread(_write_batch, path, batch, out)
-    except (OSError, sqlite3.OperationalError) as error:
-        raise Paused(unwritable(out, error)) from None
     await ledger.close_batch(batch)
     return True
 

@@ -106,7 +106,7 @@ def pausing_if_unwritable(path: Path) -> Iterator[None]:
     """Turns a failure to write under `path` into a pause that tells the user what to mend."""
     try:
         yield
-    except OSError as error:
+    except (OSError, sqlite3.OperationalError) as error:
         raise Paused(unwritable(path, error)) from None
 
 

@@ -5,7 +5,7 @@ from copy import deepcopy
 import pytest
 
 from duskfall import Env
-from duskfall.actors.players import model
+from duskfall.actors.players import prompter
 from duskfall.actors.prompting.templates import Repeats, Templates
 from duskfall.engine import Text
 
@@ -36,8 +36,8 @@ def test_games_with_other_instructions_share_no_prompter():
 
 
 def test_each_event_is_read_once_for_a_player_however_many_prompts_follow(monkeypatch):
-    read, plain_line = [], model.plain_line
-    monkeypatch.setattr(model, "plain_line", lambda text: read.append(text) or plain_line(text))
+    read, inert = [], prompter._inert
+    monkeypatch.setattr(prompter, "_inert", lambda text: read.append(text) or inert(text))
     env, shown = Env("werewolf", 8, 1, play="Ada", bots="random"), 0
     while env.pending:
         shown += len(env.observe("Ada").unseen)
