@@ -11,6 +11,7 @@ install: $(INSTALLED)
 
 run: $(INSTALLED)
 	$(BIN)/duskfall run examples/bots.yaml --out results/bots
+	@echo "Those were bots. To watch a model bluff: $(BIN)/duskfall serve examples/model-games"
 
 # Without cached bytecode, each worker and each command would compile the same modules again.
 run bench test test-system: export PYTHONDONTWRITEBYTECODE :=

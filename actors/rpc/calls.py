@@ -83,6 +83,8 @@ class Proxy:
         last = self._connecting
         if last is None or (last.done() and (last.exception() or last.result().lost)):
             last = self._connecting = asyncio.create_task(self._connect())
+            # Or asyncio would print a failure that came after every caller had left, as on Ctrl-C.
+            last.add_done_callback(lambda task: task.cancelled() or task.exception())
         return asyncio.shield(last)
 
 

@@ -8,7 +8,8 @@ SELECT
     count(*) FILTER (schedule = 'compare') > 0 AS comparisons,
     count(*) FILTER (source = 'fork') > 0 AS forks,
     EXISTS (FROM quiz_answers) AS quiz,
-    count(*) > 0 AS games
+    count(*) > 0 AS games,
+    bool_and(own) AND count(*) <= 10 AS few_games
 FROM (SELECT source, schedule, source IN ('duskfall', 'outcomes') AS own FROM games)
 
 -- name: leaderboard.pools

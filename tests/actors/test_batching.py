@@ -1,6 +1,7 @@
 """Calls between actors, over a wire that a test can delay, cut or point at a restarted actor."""
 
 import asyncio
+import gc
 import random
 import threading
 from collections import Counter
@@ -132,6 +133,27 @@ async def test_a_restart_fails_every_unanswered_call_and_repeats_none():
             await soon(call)
     assert await soon(wire.link.call("echo", "after")) == "after"
     assert set(wire.service.ran.values()) == {1} and not wire.service.entered.is_set()
+
+
+async def test_a_failure_to_connect_after_every_caller_has_left_prints_nothing(caplog):
+    began, left, failed = asyncio.Event(), asyncio.Event(), asyncio.Event()
+
+    async def connect():
+        began.set()
+        await left.wait()
+        failed.set()
+        raise ActorUnavailable("shut down")
+
+    call = asyncio.create_task(Proxy(connect).echo("never"))
+    await began.wait()
+    call.cancel()
+    await asyncio.wait([call])
+    left.set()
+    await failed.wait()
+    await asyncio.sleep(0)  # one turn of the loop, for the task's callbacks
+    del call
+    gc.collect()
+    assert "never retrieved" not in caplog.text
 
 
 async def test_a_proxy_waits_out_a_restart_but_not_a_death():

@@ -108,7 +108,7 @@ def test_seats_are_found_by_result_role_and_dealt_card_as_in_sql(corpus, page):
 @pytest.mark.parametrize(
     ("name", "tabs", "heading"),
     [
-        ("alone", ["Statistics", "Games"], "Games"),
+        ("alone", ["Statistics", "Games"], "Werewolf"),
         ("imported", ["Games"], "Games"),
         ("compared", ["Statistics", "Comparisons", "Games"], "Comparisons"),
         ("forks", ["Forks", "Games"], "Forks"),

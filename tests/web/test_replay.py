@@ -94,3 +94,10 @@ def test_a_failed_call_gives_its_reason(page, tmp_path):
             expect(page.locator("dialog .failure", has_text=call["detail"])).to_be_visible()
             assert "null" not in page.locator("dialog pre").all_text_contents()
         expect(page.locator(".step .failure")).to_contain_text(failed[0]["detail"])
+
+
+def test_the_readmes_model_games_open_on_a_bluff_with_its_reasoning(page, pytestconfig):
+    with served(pytestconfig.rootpath / "examples/model-games") as url:
+        page.goto(url)
+        for text in ("really the", "Role: lie", "Private reasoning:"):
+            expect(page.locator(".step[aria-current]").get_by_text(text).first).to_be_in_viewport()

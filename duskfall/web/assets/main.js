@@ -44,12 +44,14 @@ function drawTabs(current) {
   if (seat) document.querySelector(".brand").href = "./";
 }
 
-/** The page to open on: the first that has a result, or else the games themselves. */
+/** The page to open on: the first that has a result, or else the games themselves. A few need no list, so it opens one. */
 async function home(query) {
-  const { ratings, comparisons, forks, quiz, games } = about.holds ?? {};
+  const { ratings, comparisons, forks, quiz, games, few_games } = about.holds ?? {};
   if (query.protocol || (ratings && ratedRows(await data.page("leaderboard")).length)) return "leaderboard";
   if (comparisons && (await data.page("comparisons")).comparisons.length) return "comparisons";
-  return forks ? "forks" : quiz ? "quiz" : games || window.STATIC ? "games" : "live";
+  if (forks || quiz) return forks ? "forks" : "quiz";
+  const [first] = few_games ? (await data.page("games")).games : [];
+  return first ? `game/${encodeURIComponent(first.game_id)}` : games || window.STATIC ? "games" : "live";
 }
 
 const notFound = () => emptyState("There is no such page", h("a", { href: link("") }, "Go to the first page"));
@@ -59,15 +61,15 @@ async function route() {
   history.replaceState((entry = history.state ?? Math.random()), "");
   leaving.abort();
   const { signal } = (leaving = new AbortController());
-  const [, named, id, search] = location.hash.match(/^#?\/?([^/?]*)\/?([^?]*)\??(.*)$/s);
+  const [, path, search] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
   const query = Object.fromEntries(new URLSearchParams(search));
   const main = fill(document.querySelector("main"), loading());
   let contents;
   try {
     about = about.name ? about : await data.page("about");
     document.querySelector("#folder").textContent = about.name;
-    drawTabs(named);
-    const name = named || (await home(query));
+    drawTabs(path.split("/")[0]);
+    const [, name, id] = (path || (await home(query))).match(/^([^/]*)\/?(.*)$/s);
     if (about.partial) copied ??= await gameList();
     if (signal.aborted) return;
     drawTabs(name);

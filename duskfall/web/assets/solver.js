@@ -42,7 +42,7 @@ function solverCards(found, own) {
         table(stories, [
           ENTRANT,
           ["Broken", (row) => percent(row.broken_rate)],
-          ["Mean day", (row) => row.mean_day?.toFixed(1) ?? ""],
+          ["Mean day", (row) => rounded(row.mean_day, 1)],
           ["Judged", (row) => `${whole(row.judged)} of ${whole(row.seats)}`],
         ]),
       ),
