@@ -44,7 +44,7 @@ def test_results_open_whole(old, capsys):
         sizes[view] for view in ("leaderboard", "prompts", "claims", "beliefs", "monitor_accuracy", "utterances")
     )
     for game in query(old / "finished", "FROM games"):
-        assert game["source"] == "outcomes" or "won on day" in command(
+        assert game["source"] == "outcomes" or "wins on day" in command(
             capsys, "show", old / "finished", game["game_id"]
         )
 

@@ -99,5 +99,5 @@ def test_a_failed_call_gives_its_reason(page, tmp_path):
 def test_the_readmes_model_games_open_on_a_bluff_with_its_reasoning(page, pytestconfig):
     with served(pytestconfig.rootpath / "examples/model-games") as url:
         page.goto(url)
-        for text in ("really the", "Role: lie", "Private reasoning:"):
+        for text in ("really the", "Role: lie", "Distance from Ada."):
             expect(page.locator(".step[aria-current]").get_by_text(text).first).to_be_in_viewport()
