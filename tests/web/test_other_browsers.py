@@ -55,10 +55,10 @@ def browse(tab, out, url):
     tab.shows("Wins by role")
     tab.press("Games")
     tab.shows(f"{len(query(out, 'FROM games'))} games")
+    won = query(out, "SELECT winner, count(*) AS games FROM games WHERE 'bot' IN (good, evil) GROUP BY 1 ORDER BY 1")[0]
     tab.choose("Entrant", "bot")
-    tab.choose("Winner", "good")
-    won = query(out, "FROM games WHERE 'bot' IN (good, evil) AND winner = 'good'")
-    tab.one(f"//*[@role = 'status'][starts-with(normalize-space(), '{len(won)} game')]")
+    tab.choose("Winner", won["winner"])
+    tab.one(f"//*[@role = 'status'][starts-with(normalize-space(), '{won['games']} game')]")
     step_through(tab, longest_game(out))
 
 
