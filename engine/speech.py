@@ -28,6 +28,8 @@ _SIZES = (
 """What a character adds to its word, by the first row that fits. The sizes were fitted to translated text.
 
 The first row is punctuation and the alphabets from Latin to Arabic. The last is Thai, Lao, Khmer and their kin.
+On translated messages of GNU/Linux programs, a speech at a cap of 80 holds from 59 English words (Vietnamese) to 117
+(Finnish), and takes from 94 GPT-2 tokens (English) to 1,261 (Tamil).
 """
 _OTHER_SIZE = 10
 """For the remaining scripts, which are mostly those of South Asia."""
