@@ -1,4 +1,4 @@
-"""The commands that a replay offers for forking a decision. Each runs as it is pasted."""
+"""The commands that a replay offers for forking a decision, ready to paste."""
 
 import json
 import shlex
@@ -40,5 +40,4 @@ def fork_commands(decision: Json, stored: Stored, needs_config: bool) -> Json:
         "change": shlex.join([*place, "--move", json.dumps(move_of(decision))]),
         "ask": None if decision["earlier"] else shlex.join(place),
         "serve": shlex.join(["duskfall", "serve", out, str(folder)]),
-        "config": shlex.join(["duskfall", "config", str(folder)]) if needs_config else None,
     }

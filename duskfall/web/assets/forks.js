@@ -117,8 +117,7 @@ function drawForkCommands(holder, step) {
     holder.lastChild,
     offer("change", "To play on from another move, edit the one that was played, at the end of this:"),
     offer("ask", `To ask ${player} again, run this. With --seat ${player}=ENTRANT, another entrant is asked too.`),
-    offer("config", "A fork calls models with your keys, and runs any agents, as the folder's config says. To read that first:"),
-    offer("serve", "Add --repeat 20 for rates with intervals. To see the forks:"),
+    offer("serve", "A fork calls any models with your keys. Add --repeat 20 for rates with intervals. To see the forks:"),
   );
 }
 

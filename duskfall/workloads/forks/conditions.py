@@ -1,14 +1,18 @@
 """The config under which forks are played: their parents' protocol, and the entrants that the user can reach."""
 
 import json
+import shlex
 from collections.abc import Collection, Mapping
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import duckdb
 
 from duskfall.actors.entrants import TABLE_SETTINGS, Entrant
 from duskfall.actors.protocol import Protocol
+from duskfall.actors.providers import PROVIDERS
 from duskfall.analysis.store.database import reading
 from duskfall.cluster.jobs.inside import stored_folder
 from duskfall.cluster.ledger.enrolment import differences
@@ -21,10 +25,17 @@ from duskfall.identity import comparable
 
 _FROM_THE_FILE = {"concurrency", "budget_usd", "max_fallback_rate"}
 _FOUND_BY_TRIAL = ("tool_choice", "output_cap_field", "reasoning_summaries", "single_call")
+_THIS_MACHINE = ("127.0.0.1", "::1", "localhost")
 _GIVE_CONFIG = "--config must give a tournament file that lists it, or the results folder, for the config that it kept."
 _SETTINGS = (
     "SELECT entrant, settings FROM (FROM entrants UNION ALL BY NAME FROM amendments) ORDER BY amended_at NULLS FIRST"
 )
+
+
+class _Kept(NamedTuple):
+    folder: Path
+    config_id: str
+    keys: dict[str, Any]
 
 
 def fork_config(
@@ -42,7 +53,8 @@ def fork_config(
         )
     if settings["game"] not in GAMES:
         raise InputError(f"The game '{settings['game']}' is not installed, so it cannot be forked. Install it.")
-    given = None if source is None else load_entrants(_or_kept(source, names), settings["rules"].get("script"))
+    kept = _kept(source, names)
+    given = None if source is None else load_entrants(kept.keys if kept else source, settings["rules"].get("script"))
     keys = {key: settings[key] for key in ("edition", "game", "players", "rules", "memory", "tool_list")}
     if given and given.protocol.settings["memory"]["encoding"] == keys["memory"]["encoding"]:
         keys["memory"]["encoding"] = given.memory.encoding  # Results keep only a hash of an encoding in a folder.
@@ -66,24 +78,46 @@ def fork_config(
                 f"--seat: '{entrant.name}' has table settings that this game was not played under, and a fork keeps "
                 "its parent's. Seat an entrant without them."
             )
+    if kept:
+        _refuse_what_needs_trust(config, kept)
     return config
 
 
-def _or_kept(source: ConfigSource, names: Collection[str]) -> ConfigSource:
-    """A results folder stands for the latest config that it kept with these entrants.
-
-    A config names endpoints, keys and code, so a folder's is used only when the user gives it as the config.
-    """
-    if isinstance(source, Mapping) or not (folder := stored_folder(source)).is_dir():
-        return source
+def _kept(source: ConfigSource | None, names: Collection[str]) -> _Kept | None:
+    """A results folder stands for the latest config that it kept with these entrants."""
+    if source is None or isinstance(source, Mapping) or not (folder := stored_folder(source)).is_dir():
+        return None
     with reading([folder], "configs", empty_ok=True) as db:
-        kept = [
-            json.loads(text) for (text,) in db.execute("SELECT settings FROM configs ORDER BY run_at DESC").fetchall()
-        ]
-    if not kept:
+        rows = db.execute("SELECT config_id, settings FROM configs ORDER BY run_at DESC").fetchall()
+    if not rows:
         raise InputError(f"--config: {folder} has kept no config. Give the tournament file that played its games.")
-    keys = max(kept, key=lambda each: sum(entrant["name"] in names for entrant in each["entrants"]))
-    return {key: value for key, value in keys.items() if key in Config.model_fields}
+    kept = ((config_id, json.loads(text)) for config_id, text in rows)
+    config_id, keys = max(kept, key=lambda each: sum(entrant["name"] in names for entrant in each[1]["entrants"]))
+    return _Kept(folder, config_id, {key: value for key, value in keys.items() if key in Config.model_fields})
+
+
+def _refuse_what_needs_trust(config: Config, kept: _Kept) -> None:
+    """A folder may be a stranger's, and a replay's commands name it as the config with nobody having read that."""
+    for entrant in config.everyone:
+        if deed := _needs_trust(entrant):
+            saving = shlex.join(["duskfall", "config", str(kept.folder), kept.config_id])
+            raise InputError(
+                f"--config: in the config that {kept.folder} kept, '{entrant.name}' {deed}, which only a file of "
+                f"yours may ask for. Run `{saving} > fork.yaml`, read that file, and give it as --config."
+            )
+
+
+def _needs_trust(entrant: Entrant) -> str | None:
+    """What it does beyond calling a provider with that provider's key, or this machine with none."""
+    if entrant.has_own_code:
+        return f"runs {entrant.agent or entrant.bot}"
+    provider = next((each for each in PROVIDERS.values() if each.url and each.is_at(entrant.url)), None)
+    usual = {None, provider.key_variable if provider else None}
+    if others := [*entrant.variables, *({entrant.key_variable} - usual)]:
+        return f"sends {others[0]} to {entrant.host}"
+    if not (provider or urlsplit(entrant.url).hostname in _THIS_MACHINE):
+        return f"sends its prompts to {entrant.host}"
+    return None
 
 
 def _keeps(protocol: Protocol, entrant: Entrant) -> bool:
