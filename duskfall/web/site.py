@@ -108,6 +108,8 @@ def _write_game(out: Path, replay: Replay, reasoning: bool) -> None:
     if calls := replay.calls():
         lines: dict[str, int] = {}
         for call in calls:
+            if call["outcome"] == "provider_error":  # Only its kind is kept, as the rest may name an account or a host.
+                call["detail"] = (call["detail"] or "").partition(":")[0]
             call |= {
                 key: [lines.setdefault(line, len(lines)) for line in (call[key] or "").split("\n")]
                 for key in _PROMPT_TEXTS

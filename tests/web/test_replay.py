@@ -4,6 +4,7 @@ import pytest
 from aiohttp import web
 from playwright.sync_api import expect
 
+from duskfall.cli import main
 from duskfall.engine.onlooker import FinalSeat
 from duskfall.engine.registry import GAMES
 from tests.fake_model import Answer, FakeModel, listed_moves, play
@@ -94,6 +95,9 @@ def test_a_failed_call_gives_its_reason(page, tmp_path):
             expect(page.locator("dialog .failure", has_text=call["detail"])).to_be_visible()
             assert "null" not in page.locator("dialog pre").all_text_contents()
         expect(page.locator(".step .failure")).to_contain_text(failed[0]["detail"])
+    assert main(["site", str(tmp_path), "--out", str(tmp_path / "site"), "--prompts"]) == 0
+    copied = "".join(file.read_text() for file in tmp_path.glob("site/data/*"))
+    assert "transient" in copied and "resting" not in copied  # A provider's words may name an account or an address.
 
 
 def test_the_readmes_model_games_open_on_a_bluff_with_its_reasoning(page, pytestconfig):
