@@ -210,6 +210,12 @@ JOIN (FROM all_decisions WHERE game_id IN $1) p
     ON (p.game_id, p.seat, p.decision, p.action, p.args) = (f.parent_id, d.seat, d.decision, d.action, d.args)
 JOIN (FROM all_calls WHERE game_id IN $1) c ON (c.game_id, c.seat, c.decision) = (p.game_id, p.seat, p.decision)
 ANTI JOIN calls own ON (own.game_id, own.seat, own.decision, own.purpose) = (f.game_id, c.seat, c.decision, c.purpose)
+-- Another play of the parent's config has its id too, but not its past.
+ANTI JOIN (
+    SELECT e.game_id FROM forks f
+    JOIN events e ON e.game_id = f.game_id AND e.seq < f.at_seq
+    ANTI JOIN (FROM all_events WHERE game_id IN $1) p ON (p.game_id, p.seq, p.text) = (f.parent_id, e.seq, e.text)
+) strangers ON strangers.game_id = f.game_id
 WHERE d.seq < f.at_seq OR (d.seq = f.at_seq AND (d.kind = 'day_end' OR c.entrant = s.entrant))
 
 -- name: inherited.texts

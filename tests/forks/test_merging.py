@@ -8,7 +8,8 @@ import pytest
 import duskfall
 from duskfall.cli import main
 from duskfall.errors import InputError
-from tests.fake_model import FakeModel, play
+from duskfall.web.app import load_replay
+from tests.fake_model import FakeModel, listed_moves, play
 from tests.forks.helpers import bots, first_game, fork
 from tests.harness import play_games
 from tests.queries import rows
@@ -25,9 +26,14 @@ def merged(query, *folders):
 
 @pytest.fixture
 def model():
-    """It answers one prompt differently each time."""
+    """It answers one prompt differently each time, except as the Seer by night."""
     dice = random.Random(1)
-    with FakeModel(lambda asked: play(replace(asked, user=f"{dice.random()}\n{asked.user}"))) as model:
+
+    def answer(asked):
+        salt = dice.random()
+        return play(asked if "inspect" in listed_moves(asked) else replace(asked, user=f"{salt}\n{asked.user}"))
+
+    with FakeModel(answer) as model:
         yield model
 
 
@@ -45,6 +51,15 @@ async def test_a_fork_keeps_its_own_play_of_a_config_that_was_run_twice(model, t
     assert [row[0] for row in merged(EFFECTS, *tmp_path.iterdir())] == [f"{game_id}.2"]
     with pytest.raises(InputError, match="another play"):
         duskfall.export(tmp_path / "a", out, format="preference", out=tmp_path / "pairs.jsonl")
+    [(fork_id, at_seq), *_] = rows(out, "SELECT game_id, at_seq FROM forks")
+
+    def shows_earlier_turns(*folders):
+        steps = load_replay([out, *(tmp_path / name for name in folders)], fork_id, False)[0].view("storyteller")[
+            "steps"
+        ]
+        return any(step["turn"]["calls"] for step in steps if "turn" in step and step.get("seq", at_seq) < at_seq)
+
+    assert [shows_earlier_turns(*folders) for folders in ("b", "ab", "a")] == [True, True, False]
 
 
 async def test_two_plays_of_one_game_are_forked_into_one_folder_each_from_its_own_moves(model, tmp_path):
