@@ -22,7 +22,12 @@ _MOST_SHOWN = 10
 @click.argument("game_id", required=False, help="a game's id, or the start of it")
 @click.option("--at", metavar="SEQ", type=int, help="the decision, by `decisions.seq`; the first there that suits")
 @click.option("--query", metavar="SQL", help="many positions: game_id and seq, and perhaps seat and move")
-@click.option("--config", metavar="FILE", type=flags.PATH, help="a tournament file, or a results folder, for entrants and a budget")
+@click.option(
+    "--config",
+    metavar="FILE",
+    type=flags.PATH,
+    help="a tournament file, or a results folder, for entrants and a budget",
+)
 @click.option("--move", metavar="JSON", help='another move, such as {"action": "vote", "choice": "no"}')
 @click.option("--player", metavar="NAME", help="whose decision, if several players decide at once")
 @click.option(
