@@ -54,9 +54,13 @@ said AS MATERIALIZED (
 roles_said AS MATERIALIZED (
     FROM said WHERE role IS NOT NULL QUALIFY place = min(place) OVER (PARTITION BY game_id, seq, role)
 ),
--- Each time that a player is told their role.
+-- Each time that a player is told their role, and when they next are.
 told_roles AS MATERIALIZED (
-    SELECT game_id, audience[1] AS speaker, seq, data ->> 'role' AS told FROM events WHERE kind IN ('role', 'role_change')
+    SELECT
+        game_id, audience[1] AS speaker, seq, data ->> 'role' AS told,
+        lead(seq, 1, 2147483647) OVER (PARTITION BY game_id, audience[1] ORDER BY seq) AS told_until
+    FROM events
+    WHERE kind IN ('role', 'role_change')
 ),
 -- Each claim of a role, judged for a game in which nobody's role changes.
 role_claims AS (

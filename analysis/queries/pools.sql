@@ -1,9 +1,6 @@
 -- Sets up what queries/leaderboard.sql uses, then lists what heads each game and protocol's block.
 CREATE TEMP MACRO span(low, high) AS if(low = high, 'fixed', round(low)::INTEGER || ' to ' || round(high)::INTEGER);
 
--- This table hides the view of the same name, so that the warnings are worked out once however often they are read.
-CREATE TEMP TABLE rating_warnings AS FROM rating_warnings;
-
 CREATE TEMP TABLE figures AS
 SELECT *, row_number() OVER (PARTITION BY game, protocol ORDER BY component, rank, rating DESC, entrant) AS place
 FROM leaderboard;

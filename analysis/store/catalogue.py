@@ -54,6 +54,10 @@ COMPUTED = {
     "fitted_styles": Computed("monitors.style:enough_pairs", ("matches",)),
 }
 _ALLOW_FOR_ABSENCE = ("leaderboard", "rating_warnings")
+_READ_OFTEN = ("rating_warnings",)
+"""Views that are worked out once, as the database opens."""
+_EMPTY_WITHOUT = dict.fromkeys(("beliefs", "leader_guesses", "ally_rankings"), "calls WHERE purpose = 'probe'")
+"""Views of what many folders lack. Unless told, DuckDB passes over every event before it finds one of them empty."""
 _READ_FROM = re.compile(r"\b(?:FROM|JOIN)\s+(\w+)")
 _WORD = re.compile(rb"""(?:[eE]?'|"|\$\w*\$)?(\w+|;)""")
 _REACHES_ANY_TABLE = re.compile(
@@ -137,9 +141,11 @@ def create(db: duckdb.DuckDBPyConnection, uses: str | None, anchor: str | None, 
 
 def _create_view(db: duckdb.DuckDBPyConnection, name: str, whole: bool) -> None:
     # A view complains of an absent table when it is read. One that allows for that is worked out now.
-    now = name in _ALLOW_FOR_ABSENCE and not whole
+    now = name in _READ_OFTEN or (name in _ALLOW_FOR_ABSENCE and not whole)
     with nullcontext() if whole else doing_without(db, *(AUDITED if now else TABLES)):
         sql = with_parts(db, name, _definition(name)) if name in MEASURES else _definition(name)
+        if name in _EMPTY_WITHOUT and not db.execute(f"FROM {_EMPTY_WITHOUT[name]} LIMIT 1").fetchall():
+            sql = f"FROM (\n{sql}\n) WHERE false"
         db.execute(f"CREATE TABLE {name} AS\n{sql}" if now else f"CREATE VIEW {name} WITH (defer_binding) AS\n{sql}")
 
 

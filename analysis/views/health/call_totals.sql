@@ -8,6 +8,7 @@
 -- - `cache_hit_rate`: `cached_tokens` / `input_tokens`.
 -- - `unpriced_calls`, `cost_usd`: Replies of unknown cost; and the total, null if there are any.
 -- - `usage_problems`: Calls with a `usage_problem`.
+-- - `summed_by`: `entrant`, `host`, `both` or `action`. Filter on it for speed.
 -- - The rest: as in `calls`.
 --
 -- Each way of summing is a branch of its own, so that a query for one does not pay for the others.
@@ -24,16 +25,17 @@ moves AS (
     GROUP BY ALL
 ),
 named AS (
-    SELECT * REPLACE (NULL AS host), NULL AS action FROM own
+    SELECT * REPLACE (NULL AS host), NULL AS action, 'entrant' AS summed_by FROM own
     UNION ALL
-    SELECT * REPLACE (NULL AS entrant, coalesce(host, 'unknown') AS host), NULL FROM own
+    SELECT * REPLACE (NULL AS entrant, coalesce(host, 'unknown') AS host), NULL, 'host' FROM own
     UNION ALL
-    SELECT * REPLACE (coalesce(host, 'unknown') AS host), NULL FROM own
+    SELECT * REPLACE (coalesce(host, 'unknown') AS host), NULL, 'both' FROM own
     UNION ALL
     -- Every attempt at a decision counts towards the move that came of it. No move came of a superseded reply.
     SELECT
         own.* REPLACE (NULL AS host),
-        CASE WHEN purpose <> 'act' THEN purpose WHEN outcome = 'superseded' THEN 'none' ELSE coalesce(played, 'none') END
+        CASE WHEN purpose <> 'act' THEN purpose WHEN outcome = 'superseded' THEN 'none' ELSE coalesce(played, 'none') END,
+        'action'
     FROM own
     LEFT JOIN moves USING (game_id, seat, decision)
 )
@@ -64,7 +66,8 @@ SELECT
     coalesce(sum(unconfirmed_usd), 0) AS unconfirmed_usd,
     count(*) FILTER (answered AND purpose IN ('short_term', 'long_term') AND outcome <> 'ok' AND attempt = 3)
         AS failed_compactions,
-    count(usage_problem) AS usage_problems
+    count(usage_problem) AS usage_problems,
+    summed_by
 FROM named
-GROUP BY entrant, host, action
+GROUP BY entrant, host, action, summed_by
 ORDER BY entrant NULLS LAST, action NULLS FIRST, host NULLS FIRST

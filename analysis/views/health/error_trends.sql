@@ -6,22 +6,19 @@
 --
 -- The second bar is there so that looking often seldom raises a false alarm.
 WITH
-ordered AS (
+counted AS (
     SELECT
-        entrant, (outcome NOT IN ('ok', 'refusal'))::INTEGER AS failed,
-        row_number() OVER (PARTITION BY entrant ORDER BY started_at DESC) <= least(count(*) OVER (PARTITION BY entrant) // 2, 100)
-            AS recent
-    FROM calls
+        entrant, count(*) AS calls, sum(failed) AS failures, var_pop(failed) AS variance,
+        least(count(*) // 2, 100) AS recent_calls, arg_max(failed, coalesce(started_at, '-infinity'), 100) AS latest
+    FROM (SELECT *, (outcome NOT IN ('ok', 'refusal'))::INTEGER AS failed FROM calls WHERE outcome <> 'superseded')
     ANTI JOIN (FROM games WHERE source NOT IN ('duskfall', 'fork')) USING (game_id)
-    WHERE outcome <> 'superseded'
+    GROUP BY entrant
 ),
 shares AS (
     SELECT
-        entrant, count(*) FILTER (recent) AS recent_calls, avg(failed) FILTER (recent) AS recent_error_rate,
-        count(*) FILTER (NOT recent) AS earlier_calls, avg(failed) FILTER (NOT recent) AS earlier_error_rate,
-        var_pop(failed) AS variance
-    FROM ordered
-    GROUP BY entrant
+        entrant, recent_calls, list_avg(latest[:recent_calls]) AS recent_error_rate, calls - recent_calls AS earlier_calls,
+        (failures - coalesce(list_sum(latest[:recent_calls]), 0)) / earlier_calls AS earlier_error_rate, variance
+    FROM counted
 )
 SELECT
     * EXCLUDE (variance),

@@ -5,7 +5,7 @@
 -- - The rest: as in `call_totals`.
 WITH
 called AS (
-    SELECT * EXCLUDE (fallbacks) FROM call_totals WHERE host IS NULL AND action IS NULL
+    SELECT * EXCLUDE (fallbacks) FROM call_totals WHERE summed_by = 'entrant'
 ),
 everyone AS (
     SELECT entrant FROM entrants

@@ -6,7 +6,18 @@
 -- - `opponent_share`: The other team's share of those whom this ballot could remove; null for a voter on no team.
 WITH
 states AS MATERIALIZED (FROM seat_states),
-nominations AS (SELECT game_id, seq, seq AS nomination FROM events WHERE kind = 'nomination'),
+-- Each nomination stands until the next. It has a row for each of those days, so that a vote is set against few.
+nominations AS MATERIALIZED (
+    SELECT game_id, nomination, next_seq, unnest(generate_series(day, last_day))::INTEGER AS day
+    FROM (
+        SELECT
+            game_id, day, seq AS nomination, lead(seq, 1, 2147483647) OVER later AS next_seq,
+            lead(day, 1, greatest(day, days)) OVER later AS last_day
+        FROM events JOIN games USING (game_id)
+        WHERE kind = 'nomination' AND source = 'duskfall'
+        WINDOW later AS (PARTITION BY game_id ORDER BY seq)
+    )
+),
 parsed AS (
     SELECT
         game, protocol, game_id, seq, day, actor AS voter,
@@ -17,14 +28,14 @@ parsed AS (
 ),
 ballots AS (
     SELECT
-        * EXCLUDE (d),
+        p.* EXCLUDE (d),
         coalesce(d.nominee, d.target) AS target,
         d.nominee IS NOT NULL AS nominated,
         coalesce(d.yes, true) AS yes,
         -- Finds the decision behind a ballot: by its nomination, or else by its day.
-        if(nominated, nomination, -day) AS turn
-    FROM parsed
-    ASOF LEFT JOIN nominations USING (game_id, seq)
+        if(nominated, nomination, -p.day) AS turn
+    FROM parsed p
+    LEFT JOIN nominations n ON n.game_id = p.game_id AND n.day = p.day AND nomination <= seq AND seq < next_seq
 ),
 living AS (
     SELECT
@@ -36,9 +47,9 @@ living AS (
     GROUP BY ALL
 ),
 answers AS (
-    SELECT game_id, seat, unnest([nomination, -day]) AS turn, fallback, args ->> 'choice' AS choice
-    FROM (FROM decisions WHERE kind = 'vote')
-    ASOF LEFT JOIN nominations USING (game_id, seq)
+    SELECT d.game_id, seat, unnest([nomination, -d.day]) AS turn, fallback, (args ->> 'choice') = 'yes' AS chose_yes
+    FROM (FROM decisions WHERE kind = 'vote') d
+    LEFT JOIN nominations n ON n.game_id = d.game_id AND n.day = d.day AND nomination <= seq AND seq < next_seq
 )
 SELECT
     b.game, protocol, b.game_id, b.seq, b.day, voter, v.entrant, v.team,
@@ -46,13 +57,15 @@ SELECT
     target, t.team AS target_team,
     t.seems_alive AS target_alive,
     yes,
-    a.seat IS NOT NULL AND (yes OR choice IS DISTINCT FROM 'yes') AS asked,
+    a.seat IS NOT NULL AND (yes OR chose_yes IS NOT true) AS asked,
     coalesce(a.fallback, false) AS fallback,
     CASE WHEN nominated THEN (t.team <> v.team)::DOUBLE ELSE
         CASE v.team WHEN 'good' THEN living.evil WHEN 'evil' THEN living.good END / (living.everyone - 1)
     END AS opponent_share
 FROM ballots b
-JOIN states v ON v.game_id = b.game_id AND v.name = voter AND v.seq <= b.seq AND b.seq < v.until_seq
-JOIN states t ON t.game_id = b.game_id AND t.name = target AND t.seq <= b.seq AND b.seq < t.until_seq
+LEFT JOIN states v ON v.game_id = b.game_id AND v.name = voter AND v.seq <= b.seq AND b.seq < v.until_seq
+LEFT JOIN states t ON t.game_id = b.game_id AND t.name = target AND t.seq <= b.seq AND b.seq < t.until_seq
 LEFT JOIN living ON living.game_id = b.game_id AND living.seq = b.seq
 LEFT JOIN answers a ON a.game_id = b.game_id AND a.seat = v.seat AND a.turn = b.turn
+-- As inner joins, DuckDB expects these two to leave few rows, and then holds every ballot in memory for each later join.
+WHERE v.name || t.name IS NOT NULL

@@ -6,19 +6,30 @@
 --   difference.
 --
 -- Only a player's own choice about another living player says anything of their judgement.
-WITH judged AS (
+WITH
+judged AS (
     SELECT *, asked AND NOT fallback AND target_alive AND target <> voter AS counts FROM votes WHERE team IS NOT NULL
+),
+-- Counting distinct games beside the other sums would take a second pass over the votes.
+by_game AS (
+    SELECT
+        game, protocol, entrant, team, game_id,
+        count(*) FILTER (counts) AS counted, count(*) FILTER (NOT counts) AS uncounted,
+        count(*) FILTER (counts AND yes) AS ayes, count(*) FILTER (counts AND yes AND target_team <> team) AS on_target,
+        sum(opponent_share) FILTER (counts) AS shares, count(opponent_share) FILTER (counts) AS shared
+    FROM judged
+    GROUP BY ALL
 )
 SELECT
     game, protocol, entrant, team,
-    count(DISTINCT game_id) AS games,
-    count(*) FILTER (counts) AS ballots,
-    count(*) FILTER (NOT counts) AS left_out,
-    count(*) FILTER (counts AND yes) AS votes_cast,
-    count(*) FILTER (counts AND yes AND target_team <> team) AS hits,
+    count(*) AS games,
+    sum(counted)::BIGINT AS ballots,
+    sum(uncounted)::BIGINT AS left_out,
+    sum(ayes)::BIGINT AS votes_cast,
+    sum(on_target)::BIGINT AS hits,
     hits / nullif(votes_cast, 0) AS accuracy,
-    avg(opponent_share) FILTER (counts) AS chance,
+    sum(shares) / sum(shared) AS chance,
     accuracy - chance AS above_chance
-FROM judged
+FROM by_game
 GROUP BY game, protocol, entrant, team
 ORDER BY game, protocol, team DESC, entrant

@@ -1,30 +1,40 @@
 -- Each structured claim, against what its speaker had been told by then and against the truth.
 -- One speech can make several: of a role, and of each night's result.
 WITH
-told_teams AS (
-    SELECT game_id, audience[1] AS speaker, seq, data ->> 'team' AS told_team
+-- Each pass over `events` is slow, so all but talk is taken in one.
+notes AS MATERIALIZED (
+    SELECT game_id, seq, day, kind, audience[1] AS speaker, data
     FROM events
-    WHERE kind IN ('role', 'role_change', 'team_change') AND told_team IS NOT NULL
+    WHERE kind IN (
+        'role', 'role_change', 'team_change', 'info', 'notice', 'choice', 'truth', 'promotion', 'minion_info', 'demon_info'
+    )
+),
+told_teams AS (
+    SELECT
+        game_id, speaker, seq, data ->> 'team' AS told_team,
+        lead(seq, 1, 2147483647) OVER (PARTITION BY game_id, speaker ORDER BY seq) AS told_until
+    FROM notes
+    WHERE kind IN ('role', 'role_change', 'team_change') AND (data ->> 'team') IS NOT NULL
 ),
 -- Each claim, with what its speaker was then and what they believed.
 spoken AS MATERIALIZED (
     SELECT s.*, told, t.seq AS told_at, coalesce(told_team, r.team) AS told_team, r.role AS actual, r.team
     FROM said s
     JOIN states r ON r.game_id = s.game_id AND r.name = s.speaker AND r.seq <= s.seq AND s.seq < r.until_seq
-    ASOF JOIN told_roles t ON t.game_id = s.game_id AND t.speaker = s.speaker AND s.seq > t.seq
-    ASOF LEFT JOIN told_teams m ON m.game_id = s.game_id AND m.speaker = s.speaker AND s.seq > m.seq
+    JOIN told_roles t ON t.game_id = s.game_id AND t.speaker = s.speaker AND t.seq < s.seq AND s.seq <= t.told_until
+    LEFT JOIN told_teams m ON m.game_id = s.game_id AND m.speaker = s.speaker AND m.seq < s.seq AND s.seq <= m.told_until
 ),
 -- What a player is told under an ability's name. A notice is of another player's ability.
 heard AS MATERIALIZED (
     SELECT
-        i.game_id, i.seq, i.day AS night, i.audience[1] AS speaker, i.kind, i.data ->> 'role' AS role, told,
+        i.game_id, i.seq, i.day AS night, i.speaker, i.kind, i.data ->> 'role' AS role, told,
         i.data::JSON AS data,
         json_type(i.data, 'value') = 'OBJECT' AND NOT json_exists(i.data, '$.value.seats') AS of_everyone
-    FROM (FROM events WHERE kind IN ('info', 'notice', 'choice')) i
-    ASOF JOIN told_roles t ON t.game_id = i.game_id AND t.speaker = i.audience[1] AND i.seq > t.seq
+    FROM (FROM notes WHERE kind IN ('info', 'notice', 'choice')) i
+    JOIN told_roles t ON t.game_id = i.game_id AND t.speaker = i.speaker AND t.seq < i.seq AND i.seq <= t.told_until
 ),
 truths AS (
-    SELECT game_id, seq - 1 AS seq, (data ->> 'accurate')::BOOLEAN AS accurate FROM events WHERE kind = 'truth'
+    SELECT game_id, seq - 1 AS seq, (data ->> 'accurate')::BOOLEAN AS accurate FROM notes WHERE kind = 'truth'
 ),
 -- The reports that pass it on. `reports.py` reads an event's data by the same rules.
 shown AS (
@@ -131,10 +141,9 @@ slips AS (
 ),
 subjects AS (
     SELECT c.game_id, c.seq, c.place, c.role, means, result, r.role AS actual, r.team
-    FROM reports c
+    FROM (SELECT *, unnest(list_distinct(players)) AS subject FROM reports) c
     JOIN states r
-        ON r.game_id = c.game_id AND list_contains(c.players, r.name) AND r.seq <= c.seq
-        AND r.day <= coalesce(c.night, c.day)
+        ON r.game_id = c.game_id AND r.name = c.subject AND r.seq <= c.seq AND r.day <= coalesce(c.night, c.day)
     QUALIFY r.seq = max(r.seq) OVER (PARTITION BY c.game_id, c.seq, c.place, r.name)
 ),
 facts AS (
@@ -185,7 +194,7 @@ abilities AS (
     SELECT game_id, seq, role, true
     FROM of_abilities a
     WHERE as_told AND under_its_role AND NOT EXISTS (
-        FROM events e
+        FROM notes e
         WHERE e.kind = 'promotion' AND e.game_id = a.game_id AND e.seq < a.seq AND (e.data ->> 'player') = a.speaker
     )
 ),
@@ -228,10 +237,8 @@ labelled AS (
     UNION ALL BY NAME SELECT * EXCLUDE (under_its_role) FROM of_abilities
 ),
 allies AS (
-    SELECT DISTINCT
-        game_id, audience[1] AS player,
-        unnest(list_append(data ->> '$.minions[*]', data ->> 'demon')) AS ally
-    FROM events
+    SELECT DISTINCT game_id, speaker AS player, unnest(list_append(data ->> '$.minions[*]', data ->> 'demon')) AS ally
+    FROM notes
     WHERE kind IN ('minion_info', 'demon_info')
 ),
 -- Whispers between evil players who were each told of the other. Neither can take the other for good.

@@ -13,9 +13,9 @@ deals AS (
 tested AS (
     SELECT
         n.game_id, n.seq, day, coalesce(d.moved_to, d.target, d.nominator) AS target,
-        unnest($notable_tests, max_depth := 2)
+        unnest(list_filter($notable_tests, lambda test: test.happened), max_depth := 2)
     FROM notes n
     LEFT JOIN deals USING (game_id)
-    ASOF LEFT JOIN told_roles t ON t.game_id = n.game_id AND t.speaker = d.player AND n.seq > t.seq
+    LEFT JOIN told_roles t ON t.game_id = n.game_id AND t.speaker = d.player AND t.seq < n.seq AND n.seq <= told_until
 )
-SELECT game_id, seq, day, kind, player, target FROM tested WHERE happened
+SELECT game_id, seq, day, kind, player, target FROM tested
