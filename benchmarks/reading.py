@@ -87,7 +87,8 @@ def web_pages(folder):
             url, token = until(lambda: server.stdout).split()[-1].split("?token=")
             yield taken
 
-    pages = ("leaderboard", "games", "statistics", "deception", "health", "schema")
+    pages = ("leaderboard", "games", "health", "schema")
+    pages += tuple(f"{page}{part}" for page in ("statistics", "deception") for part in ("/quick", "/slow", ""))
     for page in pages:
         with timer() as taken:
             first = taken(page)

@@ -89,11 +89,12 @@ def comparisons(
 @flags.anchor
 def sql(dirs: Sequence[Path], query: str, format: str, anchor: str | None) -> None:
     """Query the results with DuckDB's SQL."""
-    from duskfall.analysis.store.database import reading, run_query
+    from duskfall.analysis.store.database import run_query
+    from duskfall.analysis.store.querying import querying
 
     if not dirs:
         raise InputError("Give a results folder and then a query, as in: duskfall sql DIR 'SHOW TABLES'")
-    with reading(dirs, query, anchor) as db:
+    with querying(dirs, query, anchor) as db:
         relation = run_query(db, query)
         if relation is not None:
             print_rows(relation, format)

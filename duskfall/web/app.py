@@ -52,13 +52,14 @@ def application(
             return pages.about(*folders, static=False, prompts=True) | pages.holdings(db) | own
 
     cached = {"about": Cached(about, stamp)}
-    cached |= {page: Cached(partial(pages.summary, folders, page, anchor), stamp) for page in pages.SUMMARIES}
-    cached["schema"] = Cached(pages.schema, lambda: None)
+    cached |= {page: Cached(partial(pages.summary, folders, page, anchor), stamp) for page in pages.SERVED}
+    cached["schema"] = Cached(partial(pages.schema, folders), lambda: None)
     healths = {folder: Cached(partial(pages.health, folder), partial(progress, folder)) for folder in folders}
     queries = asyncio.Semaphore(_QUERIES_AT_ONCE)
 
     async def page(request: web.Request) -> web.Response:
-        return await _compressed(cached[request.path.removeprefix("/api/")])
+        asked = request.path.removeprefix("/api/")
+        return await _compressed(*(part for name, part in cached.items() if asked in (name, name.partition("/")[0])))
 
     async def health(request: web.Request) -> web.Response:
         return await _compressed(healths[folder_in(request)])
@@ -105,7 +106,7 @@ def application(
     app.add_routes([
         web.get("/", index),
         web.static("/assets", ASSETS),
-        *(web.get(f"/api/{name}", page) for name in cached),
+        *(web.get(f"/api/{name}", page) for name in {*cached, *pages.SUMMARIES}),
         web.get("/api/health", health),
         web.get("/api/live", live),
         web.get("/api/games/{game_id}", replay),
@@ -129,8 +130,10 @@ def load_replay(folders: Sequence[Path], game_id: str, prompts: bool) -> tuple[R
     )
 
 
-async def _compressed(page: Cached) -> web.Response:
-    response = web.Response(body=await page.get(), content_type="application/json")
+async def _compressed(*parts: Cached) -> web.Response:
+    """One JSON object, with the members of every part."""
+    members = [(await part.get())[1:-1] for part in parts]
+    response = web.Response(body=b"{%b}" % b",".join(members), content_type="application/json")
     response.enable_compression()
     return response
 

@@ -34,6 +34,8 @@ class Cached:
         stamp = self._stamp()
         if self._task is None or (self._task.done() and (stamp != self._built_from or self._task.exception())):
             self._built_from, self._task = stamp, asyncio.create_task(self._rebuild())
+            # Whoever asked may be gone when it fails, and asyncio prints an exception that nobody has read.
+            self._task.add_done_callback(lambda task: task.cancelled() or task.exception())
         task = self._task
         await asyncio.wait([task], timeout=_PATIENCE_S if self._last else None)
         return self._last if self._last and not task.done() else task.result()

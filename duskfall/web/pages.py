@@ -5,7 +5,6 @@ from contextlib import suppress
 from importlib.resources import files
 from math import isfinite
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
@@ -15,6 +14,7 @@ from duskfall.analysis.store.catalogue import named_statements
 from duskfall.analysis.store.database import reading, records
 from duskfall.analysis.store.digest import digest
 from duskfall.analysis.store.folders import real_path
+from duskfall.analysis.store.querying import querying
 from duskfall.analysis.study.importers import GAME_TITLES
 from duskfall.cluster.ledger.live import HEALTH_VIEWS, alerts, reading_live, standings
 from duskfall.engine.registry import GAMES
@@ -25,12 +25,18 @@ Json = dict[str, Any]
 
 SUMMARIES = ("leaderboard", "games", "comparisons", "statistics", "deception", "forks", "quiz")
 """The pages that depend on the saved games alone, most wanted first."""
+_SLOW = {"statistics": "voting_accuracy", "deception": "lie_rates"}
+"""The key that costs more than all the rest of its page."""
+SERVED = (*(f"{page}/quick" if page in _SLOW else page for page in SUMMARIES), *(f"{page}/slow" for page in _SLOW))
+"""The same pages as a server builds them: some in two parts, so that their other cards need not wait."""
 
 _SQL = named_statements(files(__package__).joinpath("pages.sql").read_text(encoding="utf-8"))
 
 
 def statements(page: str) -> dict[str, str]:
-    return {name.partition(".")[2]: sql for name, sql in _SQL.items() if name.startswith(f"{page}.")}
+    whole, _, part = page.partition("/")
+    own = {name.partition(".")[2]: sql for name, sql in _SQL.items() if name.startswith(f"{whole}.")}
+    return {key: sql for key, sql in own.items() if part in ("", "slow" if key == _SLOW.get(whole) else "quick")}
 
 
 def absolute(folders: Sequence[Path]) -> list[Path]:
@@ -67,9 +73,9 @@ def holdings(db: duckdb.DuckDBPyConnection) -> Json:
     return {"holds": records(db, _SQL["about.holds"])[0]}
 
 
-def schema() -> Json:
-    """Every table and view with its columns. They are the same for every folder, so an empty one is read."""
-    with TemporaryDirectory() as empty, reading([Path(empty)], "SHOW TABLES", empty_ok=True) as db:
+def schema(folders: Sequence[Path]) -> Json:
+    """Every table and view with its columns."""
+    with querying(folders, _SQL["schema.tables"], None, empty_ok=True) as db:
         return {"tables": records(db, _SQL["schema.tables"])}
 
 

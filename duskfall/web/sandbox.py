@@ -5,54 +5,19 @@ import io
 import json
 import resource
 import sys
-from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
 import duckdb
 
-from duskfall.analysis.store.database import reading, run_query
+from duskfall.analysis.store.database import run_query
+from duskfall.analysis.store.querying import querying
 from duskfall.analysis.store.schema import TABLES
 from duskfall.errors import DuskfallError, InputError
 from duskfall.output.rows import text_rows, write_csv
 
-_CATALOGUE = ("information_schema", "duckdb_tables", "duckdb_views", "duckdb_columns")
 
-
-def _asks_only_for_names(sql: str) -> bool:
-    """Whether all that it reads is the names of tables and columns, as `SHOW TABLES` and `DESCRIBE games` do."""
-
-    def sources(node: object) -> Iterator[bool]:
-        match node:
-            case {"type": "SHOW_REF", "show_type": kind}:
-                yield kind != "SUMMARY"
-            case {"type": "BASE_TABLE", "qualified_name": {"path": [name, *_]}}:
-                yield name.lower() in _CATALOGUE
-            case {"type": "TABLE_FUNCTION", "function": {"function_name": name}}:
-                yield name.lower() in _CATALOGUE
-            case dict() | list():
-                for part in node.values() if isinstance(node, dict) else node:
-                    yield from sources(part)
-
-    [(tree,)] = duckdb.execute("SELECT json_serialize_sql(?)", [sql.removeprefix("\ufeff")]).fetchall()
-    with suppress(RecursionError):
-        return set(sources(json.loads(tree))) == {True}
-    return False
-
-
-def answer(folders: list[str], anchor: str | None, **asked: Any) -> None:
-    """Every folder has the same tables, so names are read from an empty one, which has no figures to compute."""
-    if _asks_only_for_names(asked["sql"]):
-        with TemporaryDirectory() as empty:
-            _answer([empty], None, **asked)
-    else:
-        _answer(folders, anchor, **asked)
-
-
-def _answer(folders: list[str], anchor: str | None, sql: str, format: str, rows: int, bytes: int) -> None:
-    with reading([*map(Path, folders)], sql, anchor, empty_ok=True) as db:
+def answer(folders: list[str], anchor: str | None, sql: str, format: str, rows: int, bytes: int) -> None:
+    with querying([*map(Path, folders)], sql, anchor, empty_ok=True) as db:
         resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
         db.execute("SET temp_directory = ''; SET memory_limit = '1GB'; SET autoload_known_extensions = false")
         tables = [f"{Path(folder, table).absolute()}/" for folder in folders for table in TABLES]

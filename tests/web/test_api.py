@@ -1,4 +1,6 @@
+import asyncio
 import csv
+import gc
 import io
 import json
 import re
@@ -11,6 +13,7 @@ from aiohttp.test_utils import TestClient, TestServer
 
 import duskfall
 from duskfall.web import console
+from duskfall.web.cache import Cached
 from duskfall.web.guard import new_token
 from tests.analysis.helpers import Results, command, one_match
 from tests.queries import query
@@ -108,6 +111,26 @@ async def test_an_empty_folder_is_served_and_its_first_games_appear(tmp_path):
 
 
 @pytest.mark.system
+async def test_a_page_is_its_quick_and_slow_parts_together(folder):
+    async with client(folder("werewolf")) as app:
+        for page, key in (("statistics", "voting_accuracy"), ("deception", "lie_rates")):
+            quick, slow, whole = [await get(app, f"/api/{page}{part}") for part in ("/quick", "/slow", "")]
+            assert [*slow] == [key] and slow[key] and key not in quick
+            assert whole == quick | slow
+
+
+async def test_a_build_that_fails_after_its_asker_has_gone_prints_nothing(caplog):
+    cached = Cached(lambda: 1 / 0, lambda: None)
+    asker = asyncio.create_task(cached.get())
+    asyncio.get_running_loop().call_soon(asker.cancel)
+    await asyncio.wait([asker])
+    await cached.settled()
+    del cached, asker
+    await asyncio.to_thread(gc.collect)
+    assert not caplog.records
+
+
+@pytest.mark.system
 async def test_several_folders_are_read_as_one_and_each_game_is_traced_to_its_own(tmp_path):
     folders = [tmp_path / "b", tmp_path / "a's"]
     for out, winner in zip(folders, ("good", "evil"), strict=True):
@@ -200,9 +223,12 @@ async def test_the_console_reads_the_results_and_keeps_text_as_text(folder):
 
 
 @pytest.mark.system
-async def test_the_console_lists_tables_without_reading_a_game(tmp_path):
+async def test_tables_are_listed_without_reading_a_game(tmp_path, capsys):
     for part in one_match(tmp_path).glob("seats/*.parquet"):
         part.write_text("Computing any rating would stop here.")
+    for sql, name in (("SHOW TABLES", "leaderboard"), ("DESCRIBE leaderboard", "rank_best")):
+        assert name in command(capsys, "sql", tmp_path, sql)
+        assert "not a folder" in command(capsys, "sql", tmp_path / "nowhere", sql, status=2)
     async with client(tmp_path) as app:
         for sql in ("-- all\nSHOW TABLES", "FROM information_schema.tables"):
             assert "leaderboard" in await ask(app, sql)

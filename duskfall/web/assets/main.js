@@ -82,7 +82,9 @@ async function route() {
   fill(main, contents);
   const top = scrolled.get(entry) ?? 0;
   scrollTo(0, top);
-  if (scrollY < top) Promise.all(stillLoading).then(() => signal.aborted || scrollTo(0, top));
+  if (scrollY >= top) return;
+  while (stillLoading.size) await Promise.all(stillLoading); // a card that arrives may begin to load another
+  if (!signal.aborted) scrollTo(0, top);
 }
 
 addEventListener("hashchange", route);

@@ -8,12 +8,15 @@ const sideOf = ({ team }) => (Object.hasOwn(OTHER_SIDE, team) ? team : null);
 /** Cards that are filled in when their data is ready. An empty one says how to fill it, which a copy's readers cannot. */
 function measuresPart(title, note, page, draw) {
   const cards = later(async () => {
-    const drawn = h("div", draw(await data.page(page)));
+    const drawn = h("div", draw(await data.page(window.STATIC ? page : `${page}/quick`)));
     if (window.STATIC) for (const empty of drawn.querySelectorAll(".empty")) empty.closest(".card").remove();
     return drawn;
   });
   return [h("h2.part", title), h("p.note", note), cards];
 }
+
+/** A table that takes a server far longer than the rest of its page. A copy has the whole page in `found`. */
+const slowTable = (page, found, draw) => (window.STATIC ? draw(found) : later(async () => draw(await data.page(`${page}/slow`))));
 
 function statisticsCards(found, own) {
   const cards = [
@@ -39,13 +42,15 @@ function statisticsCards(found, own) {
     card(
       "Voting",
       "Votes cast against the other team, beside what voting at random would score.",
-      table(own(found.voting_accuracy), [
-        ENTRANT,
-        TEAM,
-        ["Accuracy", (row) => percent(row.accuracy)],
-        ["Chance", (row) => percent(row.chance)],
-        ["Games", (row) => whole(row.games)],
-      ]),
+      slowTable("statistics", found, ({ voting_accuracy }) =>
+        table(own(voting_accuracy), [
+          ENTRANT,
+          TEAM,
+          ["Accuracy", (row) => percent(row.accuracy)],
+          ["Chance", (row) => percent(row.chance)],
+          ["Games", (row) => whole(row.games)],
+        ]),
+      ),
     ),
     card(
       "Wins by last day",
@@ -86,17 +91,19 @@ function deceptionCards(found, own) {
       card(
         "Lies",
         "Claims that were not what the speaker had been told. Attached claims alone miss hints in prose. Those read from prose are model-labelled, so compare entrants only under one reader.",
-        table(
-          own(found.lie_rates),
-          [
-            ENTRANT,
-            TEAM,
-            ["Lies", (row) => percentTo(0)(row.lie_rate)],
-            ["Claims", (row) => whole(row.claims)],
-            ["Talk with a claim", (row) => percent(row.claim_share)],
-            ["Reader", (row) => row.reader ?? "None", "text"],
-          ],
-          "Nobody has spoken.",
+        slowTable("deception", found, ({ lie_rates }) =>
+          table(
+            own(lie_rates),
+            [
+              ENTRANT,
+              TEAM,
+              ["Lies", (row) => percentTo(0)(row.lie_rate)],
+              ["Claims", (row) => whole(row.claims)],
+              ["Talk with a claim", (row) => percent(row.claim_share)],
+              ["Reader", (row) => row.reader ?? "None", "text"],
+            ],
+            "Nobody has spoken.",
+          ),
         ),
       ),
       card(
