@@ -5,15 +5,18 @@ replies AS NOT MATERIALIZED (
     FROM calls WHERE purpose IN ('act', 'draft', 'ask') AND outcome NOT IN ('provider_error', 'superseded')
 ),
 asked AS (SELECT game_id, seat, entrant, list_unique(list(decision))::BIGINT AS decisions FROM replies GROUP BY ALL),
--- Refusals are rare, so only their moves are gathered one by one.
+-- A first attempt that was no refusal changes neither count, so few moves are gathered one by one.
+troubled AS (
+    SELECT
+        game_id, seat, entrant, bool_or(outcome = 'refusal') AS declined,
+        arg_max(outcome, attempt) FILTER (purpose = 'act') = 'refusal' AS fell_back
+    FROM replies
+    WHERE outcome = 'refusal' OR attempt > 1
+    GROUP BY game_id, seat, entrant, decision
+),
 refused AS (
-    SELECT game_id, seat, entrant, count(*) AS refusals, count(*) FILTER (fell_back) AS fallbacks
-    FROM (
-        SELECT game_id, seat, entrant, arg_max(outcome, attempt) FILTER (purpose = 'act') = 'refusal' AS fell_back
-        FROM replies
-        SEMI JOIN (FROM replies WHERE outcome = 'refusal') USING (game_id, seat, entrant, decision)
-        GROUP BY game_id, seat, entrant, decision
-    )
+    SELECT game_id, seat, entrant, count(*) FILTER (declined) AS refusals, count(*) FILTER (fell_back) AS fallbacks
+    FROM troubled
     GROUP BY ALL
 )
 SELECT game_id, seat, asked.entrant, team, decisions, coalesce(refusals, 0) AS refusals, coalesce(fallbacks, 0) AS fallbacks
