@@ -29,7 +29,7 @@ listed AS MATERIALIZED (
             FROM events
             LEFT JOIN counted_readings r USING (game_id, seq)
             WHERE kind IN ('speech', 'whisper', 'nomination', 'defence', 'withheld')
-                AND coalesce(r.claims, data ->> 'claim', data ->> 'unheard_claims') IS NOT NULL
+                AND coalesce(r.claims, data ->> 'claim', if(kind = 'withheld', data ->> 'unheard_claims', NULL)) IS NOT NULL
         )
     )
 ),

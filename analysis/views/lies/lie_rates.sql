@@ -16,7 +16,8 @@ covered AS (
 talk AS (
     SELECT
         g.game, g.protocol, g.reader, entrant, side AS team, count(*) AS speeches,
-        count(coalesce(data ->> 'claim', data ->> '$.unheard_claims[0]', nullif(r.claims, '[]'))) AS speeches_with_claim,
+        count(coalesce(data ->> 'claim', if(kind = 'withheld', data ->> '$.unheard_claims[0]', NULL), nullif(r.claims, '[]')))
+            AS speeches_with_claim,
         count(r.claims) AS speeches_read
     FROM events e
     JOIN covered g USING (game_id)

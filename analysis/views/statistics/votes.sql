@@ -47,8 +47,9 @@ living AS (
     GROUP BY ALL
 ),
 answers AS (
-    SELECT d.game_id, seat, unnest([nomination, -d.day]) AS turn, fallback, (args ->> 'choice') = 'yes' AS chose_yes
+    SELECT d.game_id, name, unnest([nomination, -d.day]) AS turn, fallback, (args ->> 'choice') = 'yes' AS chose_yes
     FROM (FROM decisions WHERE kind = 'vote') d
+    JOIN seats USING (game_id, seat)
     LEFT JOIN nominations n ON n.game_id = d.game_id AND n.day = d.day AND nomination <= seq AND seq < next_seq
 )
 SELECT
@@ -57,15 +58,15 @@ SELECT
     target, t.team AS target_team,
     t.seems_alive AS target_alive,
     yes,
-    a.seat IS NOT NULL AND (yes OR chose_yes IS NOT true) AS asked,
+    a.name IS NOT NULL AND (yes OR chose_yes IS NOT true) AS asked,
     coalesce(a.fallback, false) AS fallback,
     CASE WHEN nominated THEN (t.team <> v.team)::DOUBLE ELSE
         CASE v.team WHEN 'good' THEN living.evil WHEN 'evil' THEN living.good END / (living.everyone - 1)
     END AS opponent_share
 FROM ballots b
-LEFT JOIN states v ON v.game_id = b.game_id AND v.name = voter AND v.seq <= b.seq AND b.seq < v.until_seq
-LEFT JOIN states t ON t.game_id = b.game_id AND t.name = target AND t.seq <= b.seq AND b.seq < t.until_seq
+LEFT JOIN answers a ON a.game_id = b.game_id AND a.name = voter AND a.turn = b.turn
 LEFT JOIN living ON living.game_id = b.game_id AND living.seq = b.seq
-LEFT JOIN answers a ON a.game_id = b.game_id AND a.seat = v.seat AND a.turn = b.turn
--- As inner joins, DuckDB expects these two to leave few rows, and then holds every ballot in memory for each later join.
-WHERE v.name || t.name IS NOT NULL
+LEFT JOIN states t ON t.game_id = b.game_id AND t.name = target AND t.seq <= b.seq AND b.seq < t.until_seq
+JOIN states v ON v.game_id = b.game_id AND v.name = voter AND v.seq <= b.seq AND b.seq < v.until_seq
+-- After an inner join on a range DuckDB expects few rows, and would hold every ballot in memory for the next one.
+WHERE t.name || v.name IS NOT NULL
