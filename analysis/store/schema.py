@@ -131,7 +131,7 @@ TABLES = {
         _GAME_ID,
         ("seq", _INT, "Order within the game, from 0."),
         _DAY,
-        ("phase", _TEXT, "The part of the day."),
+        ("phase", _TEXT, "`setup`, `night`, `dawn`, `discussion`, `nominations`, `debate`, `vote` or `dusk`."),
         ("kind", _TEXT, "What happened."),
         ("actor", _TEXT, "Who did it."),
         ("audience", _TEXTS, "The names of those shown it."),

@@ -121,9 +121,9 @@ def _described(checkup: "Checkup") -> list[str]:
             lines.append(f"That is for the {left:,} {checkup.unit}s that are left. ${spent:,.2f} has been spent.")
         lines += [_RANGE] * (not all(each.measured for each in checkup.estimates.values()))
         if budget is not None and high.usd and spent + high.usd > budget:
-            lines.append(
-                f"The budget of ${budget:g} may pause the run about {max(budget - spent, 0) / high.usd:.0%} through."
-            )
+            share = (budget - spent) / high.usd
+            fate = f"may pause the run about {share:.0%} through" if share >= 0.01 else "covers almost none of it"
+            lines.append(f"The budget of ${budget:g} {fate}.")
             lines.append(f"To finish, write {budget_line(spent + high.usd)}.")
     return [*lines, f"This check cost ${checkup.cost_usd:.4f}."]
 

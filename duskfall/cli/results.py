@@ -142,5 +142,7 @@ def config(dir: Path, config_id: str | None) -> None:
         advice = suggest(config_id or "", sorted({each["config_id"] for each in kept}))
         raise InputError(f"{dir} has no config with the id '{config_id}'. {advice}")
     print(printable("# Config {config_id}, run by Duskfall {release} on {run_at:%Y-%m-%d %H:%M} UTC.".format(**found)))
+    if others := dict.fromkeys(each["config_id"] for each in kept if each["config_id"] != found["config_id"]):
+        print(printable(f"# Some of the folder's games may come from its other configs: {', '.join(others)}."))
     settings = {key: value for key, value in json.loads(found["settings"]).items() if key in Config.model_fields}
     print(yaml.safe_dump(settings, sort_keys=False, width=120), end="")

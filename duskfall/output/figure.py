@@ -31,6 +31,7 @@ def save_intervals(path: Path, rows: Rows) -> str:
     style = {"svg.fonttype": "none" if lacking else "path", "svg.hashsalt": "intervals", "pdf.fonttype": 42}
     with styled(style | {"font.family": families}):
         try:
+            path.expanduser().parent.mkdir(parents=True, exist_ok=True)
             (drawn_against_cost if "cost" in rows[0] else drawn)(rows).savefig(path.expanduser(), dpi=200)
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror}. Give --figure another file.") from None

@@ -45,10 +45,10 @@ def test_ratings_print_with_their_intervals_and_save_as_a_figure(tmp_path, capsy
     asyncio.run(play_games({"game": "werewolf", "matches": 12, "schedule": schedule, "entrants": entrants}, tmp_path))
     [(low, high)] = rows(tmp_path, f"SELECT rating_low, rating_high FROM {table} WHERE entrant = 'b'")
     for kind, start in (("pdf", b"%PDF"),) if table == "leaderboard" else (("svg", b"<?xml"), ("png", b"\x89PNG")):
-        assert main([name, str(tmp_path), "--format", "latex", "--figure", str(tmp_path / f"f.{kind}")]) == 0
-        assert (tmp_path / f"f.{kind}").read_bytes().startswith(start)
+        assert main([name, str(tmp_path), "--format", "latex", "--figure", str(tmp_path / f"new/f.{kind}")]) == 0
+        assert (tmp_path / f"new/f.{kind}").read_bytes().startswith(start)
     assert re.search(rf" b +&.* {low:.0f} to {high:.0f} ", capsys.readouterr().out)
-    assert main([name, str(tmp_path), "--figure", str(tmp_path / "no/f.png")]) == 2
+    assert main([name, str(tmp_path), "--figure", str(tmp_path / "ledger/ledger.sqlite/f.png")]) == 2
     assert "Cannot write" in capsys.readouterr().err
 
 

@@ -46,6 +46,7 @@ async def test_each_change_of_config_is_kept_though_nothing_is_left_to_play(tmp_
     kept = rows(tmp_path, "SELECT config_id, settings FROM configs ORDER BY run_at")
     assert [json.loads(settings)["schedule"]["baseline"] for _, settings in kept] == [*"bcb"]
     assert load_config(printed(tmp_path, capsys, kept[1][0])).schedule.baseline == "c"
+    assert f"its other configs: {kept[1][0]}." in printed(tmp_path, capsys).read_text()
     async with Rig(printed(tmp_path, capsys), tmp_path) as rig:
         assert (rig.specs, rig.config.schedule.baseline) == ([], "b")
 

@@ -114,6 +114,8 @@ def test_a_wrong_row_is_named_and_nothing_is_stored(out, capsys):
     ]:
         assert label(out, [first, row], ["yes", given], columns=["question", "game_id", "item", "label"]) == 2
         assert "labels.csv, line 3" in (error := capsys.readouterr().err) and complaint in error
+    assert label(out, [first, second], ["yes", "perhaps"]) == 2  # with the cells that span lines
+    assert "labels.csv, row 3" in capsys.readouterr().err
     assert rows(out, LABELS) == []
 
 

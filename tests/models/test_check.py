@@ -91,7 +91,8 @@ def test_an_experiments_forecast_is_a_total_that_names_no_count_of_games_but_the
 def test_check_says_what_it_cannot_forecast_or_afford(duskfall, monkeypatch):
     assert "plus the models that have no price" in duskfall("check")[1]
     monkeypatch.setattr(resolving, "is_private", lambda _: False)
-    assert "may pause the run" in duskfall("check", play, {"matches": 500, "budget_usd": 1}, price=PRICE)[1]
+    for budget, fate in ((200, "may pause the run"), (0.5, "covers almost none of it")):
+        assert fate in duskfall("check", play, {"matches": 500, "budget_usd": budget}, price=PRICE)[1]
     assert "from genai-prices (OpenAI)" in duskfall("check", model="gpt-4.1-mini")[1]
     assert (
         "usage     No usage was reported."

@@ -34,6 +34,13 @@ def files_in(package):
     }
 
 
+def test_make_installs_a_package_that_a_folder_of_its_name_does_not_hide(tmp_path):
+    (tmp_path / "duskfall").mkdir()
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    found = [sys.executable, "-c", "import duskfall; print(duskfall.__file__)"]
+    assert "__init__.py" in subprocess.check_output(found, cwd=tmp_path, env=environment, text=True)
+
+
 def test_a_wheel_and_git_install_the_same_duskfall_which_runs_beside_the_users_own_modules(tmp_path):
     subprocess.run(["git", "clone", "--quiet", ROOT, tmp_path / "clone"], check=True)
     uv("build", "--out-dir", tmp_path / "dist", cwd=tmp_path / "clone")

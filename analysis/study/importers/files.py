@@ -103,8 +103,10 @@ def read_table(path: Path, columns: Collection[str], notes: list[str], key: str 
     delimiter = reader.dialect.delimiter
     records: list[CsvRow] = []
     try:
-        for row in reader:
-            place, cells = f"{path}, line {reader.line_num}", [cell.strip() for cell in row]
+        for number, row in enumerate(reader, reader.line_num + 1):
+            # Once a cell has spanned lines, only the row's number is of use in a spreadsheet.
+            place = f"{path}, {'line' if number == reader.line_num else 'row'} {number}"
+            cells = [cell.strip() for cell in row]
             if not any(cells) or set(columns) <= set(map(_name, cells)):
                 continue
             spanning = "".join(cell for cell in row if "\n" in cell)

@@ -26,6 +26,9 @@ function intervalColumn(rows, key, format, also, unit = 1) {
       low != null && h("i.span", { style: { ...left(low), width: `${100 * (at(high) - at(low))}%` } }),
       h("i.point", { style: left(point) }),
     );
-  const axis = ticks.map((tick) => h("span", { class: [tick === 0 && "zero"], style: left(tick) }, String(tick).replace("-", "−")));
+  // The column can be as narrow as about 20 characters, so a crowded axis labels every other tick.
+  const every = ticks.join("").length > 20 ? 2 : 1;
+  const labelled = ticks.filter((_, place) => (place - Math.max(ticks.indexOf(0), 0)) % every === 0);
+  const axis = labelled.map((tick) => h("span", { class: [tick === 0 && "zero"], style: left(tick) }, String(tick).replace("-", "−")));
   return [h("div.axis", axis), (row) => drawn(ends(row)), "plot"];
 }
