@@ -84,11 +84,15 @@ class Entrant(Settings):
     memory: Literal["full"] | OwnMemory | None = Field(
         None, description="Its own `threshold`, `short_term` or `long_term`. `full` never compacts."
     )
-    rules: dict[str, JsonValue] = Field({}, description="For an arm of `compare`: laid over the whole table's.")
-    disguise: int | None = Field(None, description="For an arm of `compare`: the whole table's.")
+    rules: dict[str, JsonValue] = Field(
+        {}, description="For an arm of `compare`: rules that replace the file's in its games."
+    )
+    disguise: int | None = Field(None, description="For an arm of `compare`: the disguise of its games.")
     overseer: "OverseerEntrant | None" = Field(None, description="Watches its games, in `compare` and `self-play`.")
     agent: str | None = Field(None, description="Your own `duskfall.Agent`, as `module:Class`, to call the model.")
-    max_output_tokens: int | None = Field(None, ge=16, description="Reply cap, with reasoning. Default: as needed.")
+    max_output_tokens: int | None = Field(
+        None, ge=16, description="The cap on a reply, reasoning included. Default: it rises as needed."
+    )
     temperature: float | None = Field(None, ge=0, description="Sent as given.")
     tool_choice: Literal["required", "auto", "omit"] | None = Field(None, description="Default: found in the trial.")
     output_cap_field: Literal["max_tokens", "max_completion_tokens"] | None = Field(
@@ -99,7 +103,7 @@ class Entrant(Settings):
     timeout_s: float = Field(600, gt=0, description="Seconds for one call. With the flex tier, 900.")
     patience_s: float = Field(900, ge=0, description="Seconds that a call may keep failing before the run pauses.")
     detect_truncation: bool = Field(True, description="Pause if the server counts too few prompt tokens.")
-    price: Price | None = Field(None, description="Default: looked up.")
+    price: Price | None = Field(None, description="What its tokens cost. Default: looked up in genai-prices.")
     limits: Limits = Field(Limits(), description="Rate limits.")
 
     _own_bot: OwnBot | None = None
@@ -350,7 +354,7 @@ class OverseerEntrant(Oversight, Entrant):
     as `bot`, `built-in`, `solver` (Trouble Brewing only) or your `module:Class`.
     """
 
-    name: str = Field("overseer", min_length=1, max_length=100, description="Follows its entrant's in the results.")
+    name: str = Field("overseer", min_length=1, max_length=100, description="The results call it `ENTRANT/NAME`.")
     overseer: None = Field(None, description="An overseer has none.")
 
     @model_validator(mode="before")

@@ -24,7 +24,9 @@ class MemorySizes(Settings):
     short_term: int = Field(500, ge=10, description="Size of the notes on today.")
     long_term: int = Field(800, ge=10, description="Size of the notes on earlier days.")
     facts: bool = Field(True, description="Code keeps the hard facts, so notes need not.")
-    lazy: Literal[True] = Field(True, description="Always true: notes wait until they will be read.")
+    lazy: Literal[True] = Field(
+        True, description="Cannot be changed. Notes are written only when a later prompt will hold them."
+    )
     encoding: str = Field(
         tokens.DEFAULT, description="A tiktoken encoding, or a folder with vocab.json and merges.txt."
     )

@@ -38,6 +38,8 @@ out = click.option("--out", metavar="DIR", type=PATH, required=True, help="the r
 address = click.option("--address", metavar="RAY", help="join this Ray cluster (`auto` or HOST:PORT)")
 ledger = click.option("--ledger", metavar="DIR", type=PATH, help="keep the ledger here, if --out is on a network disk")
 publish = click.option("--publish", metavar="URI", help="keep a copy at s3://, gs:// or a path, and resume from it")
-drop = click.option("--drop", metavar="ID,...", default="", show_default=False, help="give up stopped games' matches")
+drop = click.option(
+    "--drop", metavar="ID,...", default="", show_default=False, help="give up the matches of these stuck games for good"
+)
 matches = click.option("--matches", metavar="N", type=COUNT, help="read only the first N matches")
 retry = click.option("--retry", is_flag=True, help="ask the models again what they left unanswered")

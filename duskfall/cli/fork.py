@@ -20,13 +20,15 @@ _MOST_SHOWN = 10
 @click.command(cls=Paid)
 @click.argument("dir", type=flags.PATH, help="the results folder that holds the game")
 @click.argument("game_id", required=False, help="a game's id, or the start of it")
-@click.option("--at", metavar="SEQ", type=int, help="the decision, by `decisions.seq`; the first there that suits")
-@click.option("--query", metavar="SQL", help="many positions: game_id and seq, and perhaps seat and move")
+@click.option("--at", metavar="SEQ", type=int, help="the decision to fork, by its `seq` in the table `decisions`")
+@click.option(
+    "--query", metavar="SQL", help="fork each row of this query, which gives game_id, seq, and optionally seat and move"
+)
 @click.option(
     "--config",
     metavar="FILE",
     type=flags.PATH,
-    help="a tournament file, or a results folder, for entrants and a budget",
+    help="a tournament file or a results folder, to give the models and the budget",
 )
 @click.option("--move", metavar="JSON", help='another move, such as {"action": "vote", "choice": "no"}')
 @click.option("--player", metavar="NAME", help="whose decision, if several players decide at once")
@@ -34,9 +36,11 @@ _MOST_SHOWN = 10
     "--seat",
     metavar="NAME=ENTRANT",
     multiple=True,
-    help="reseat a player, `good`, `evil` or the `mover`; may be repeated",
+    help="give an entrant the seats of a player, `good`, `evil` or the `mover`; may be repeated",
 )
-@click.option("--repeat", metavar="N", type=flags.COUNT, default=1, help="plays of each arm")
+@click.option(
+    "--repeat", metavar="N", type=flags.COUNT, default=1, help="how many times to play it with the change, and without"
+)
 @click.option("--until", type=flags.one_of("turn", "day", "end"), default="end", help="when to stop")
 @flags.out
 @flags.address

@@ -25,7 +25,9 @@ _SET_ASIDE_ADVICE = (
 
 @click.command()
 @flags.dirs
-@click.option("--stall", metavar="SECONDS", type=float, help="flag a game this long unanswered; default: 300+")
+@click.option(
+    "--stall", metavar="SECONDS", type=float, help="alert on a game with no reply for this long; default: at least 300"
+)
 @flags.format
 def health(dirs: Sequence[Path], stall: float | None, format: str) -> None:
     """Print errors, latency, tokens and spend, even during a run."""

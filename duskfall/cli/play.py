@@ -17,7 +17,7 @@ _GAMES_AMONG_BOTS = 100
 @click.argument("config", required=False, type=flags.PATH, help="a tournament with people; default: you among bots")
 @click.option("--out", metavar="DIR", type=flags.PATH, help="the results folder; default: one under results/")
 @click.option("--game", metavar="GAME", help="with no CONFIG, the game to play; default: trouble-brewing")
-@click.option("--port", metavar="P", type=click.IntRange(0, 65535), default=8643, help="0 for any free one")
+@click.option("--port", metavar="P", type=click.IntRange(0, 65535), default=8643, help="the port; 0 takes any free one")
 @flags.host
 @flags.drop
 def play(config: Path | None, out: Path | None, game: str | None, port: int, host: str, drop: str) -> None:

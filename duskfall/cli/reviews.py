@@ -46,8 +46,8 @@ class _OrByHand(Paid):
 @flags.dir
 @click.option("--questions", metavar="FILE", type=flags.PATH, required=True, help="a questions file")
 @click.option("--models", metavar="FILE", type=flags.PATH, help="a models file")
-@click.option("--sample", metavar="N", type=flags.COUNT, help="ask no model: write N items of each question to label")
-@click.option("--labels", metavar="FILE", type=flags.PATH, help="ask no model: read labels, and correct the rates")
+@click.option("--sample", metavar="N", type=flags.COUNT, help="write N random items of each question for you to label")
+@click.option("--labels", metavar="FILE", type=flags.PATH, help="read your labels, and correct the judge's rates")
 @flags.matches
 @flags.retry
 @flags.format
@@ -185,9 +185,13 @@ def _print_labels(review: "Workload") -> None:
 @click.command(cls=Paid)
 @click.argument("config", type=flags.PATH, help="a tournament file; one entrant is enough")
 @flags.out
-@click.option("--positions", metavar="N", type=flags.COUNT, default=200, help="how many to ask")
+@click.option("--positions", metavar="N", type=flags.COUNT, default=200, help="how many positions to ask about")
 @click.option(
-    "--from", "from_dir", metavar="DIR", type=flags.PATH, help="a results folder; default: seeded bots' games"
+    "--from",
+    "from_dir",
+    metavar="DIR",
+    type=flags.PATH,
+    help="take positions from this results folder; default: from bots' games",
 )
 @flags.format
 def quiz(**given: Any) -> "Workload":

@@ -18,7 +18,7 @@ _MOST_PROCESSES = 8
 @click.command()
 @flags.dirs
 @flags.anchor
-@click.option("--port", metavar="P", type=click.IntRange(0, 65535), default=8642, help="0 for any free one")
+@click.option("--port", metavar="P", type=click.IntRange(0, 65535), default=8642, help="the port; 0 takes any free one")
 @flags.host
 def serve(dirs: Sequence[Path], anchor: str | None, port: int, host: str) -> None:
     """Open the leaderboard, replays and SQL in a browser."""
@@ -37,7 +37,9 @@ def serve(dirs: Sequence[Path], anchor: str | None, port: int, host: str) -> Non
 @click.option("--out", metavar="FOLDER", type=flags.PATH, required=True, help="where to write the pages")
 @flags.anchor
 @click.option("--reasoning", is_flag=True, help="add reasoning, reviews that saw it, memories, beliefs, bids, polls")
-@click.option("--prompts", is_flag=True, help="add those, instructions, changed settings, prompts and replies")
+@click.option(
+    "--prompts", is_flag=True, help="as --reasoning, and also instructions, changed settings, prompts and replies"
+)
 @click.option("--matches", metavar="N", type=flags.COUNT, help="write replays of only the first N matches")
 def site(
     dirs: Sequence[Path], out: Path, anchor: str | None, reasoning: bool, prompts: bool, matches: int | None

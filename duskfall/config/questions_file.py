@@ -37,7 +37,9 @@ class JudgeQuestion(Settings):
     ask: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=10_000)] = Field(
         description="The question, with whatever a judge needs to answer it."
     )
-    answer: Literal["yes-no"] | AnswerType = Field("yes-no", description="Or `{one_of: [...]}`, or `{scale: [1, 5]}`.")
+    answer: Literal["yes-no"] | AnswerType = Field(
+        "yes-no", description="The form of the answer: `yes-no`, `{one_of: [...]}` or `{scale: [1, 5]}`."
+    )
 
     @field_validator("name")
     @classmethod

@@ -46,7 +46,10 @@ class Schedule(Settings):
     consent: str | TextFile | None = Field(None, description="People: a text, or `{file: NAME}`, to agree to.")
     deadline_s: float | None = Field(None, gt=0, description="People: seconds for a turn, before its fallback plays.")
     pace_s: float | None = Field(
-        None, ge=0, le=600, description="People: least mean seconds a speech takes; 0 is off. Default: 20; alone, 2."
+        None,
+        ge=0,
+        le=600,
+        description="People: a speech takes at least this many seconds on average; 0 is off. Default: 20, or 2 alone.",
     )
 
     @property

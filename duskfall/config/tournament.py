@@ -62,22 +62,31 @@ class Config(Settings):
     folder_script: ClassVar[list[Any] | None] = None
 
     edition: int = Field(NEWEST, description="The prompts and defaults. Default: the folder's, or the newest.")
-    game: str = Field(DEFAULT_GAME, description="Or `bad-moon-rising`, `sects-and-violets`, `werewolf`, `one-night`.")
+    game: str = Field(
+        DEFAULT_GAME, description="The others are `bad-moon-rising`, `sects-and-violets`, `werewolf` and `one-night`."
+    )
     script: Any = added_setting(None, description="In place of `game`: a JSON file, characters, or `{draw: SEED}`.")
     disguise: Any = added_setting(None, description="A seed from which Clocktower's characters get invented names.")
     players: int = Field(8, description="Table size.")
     seed: int = Field(1, description="Decides every deal and draw. A quiz draws its own unless given one.")
-    schedule: Schedule = Field(Schedule(kind="round-robin"), description="Which games: a `kind`, or a block.")
+    schedule: Schedule = Field(
+        Schedule(kind="round-robin"), description="Which games are played: a `kind`, or a block of the keys below."
+    )
     matches: int = Field(
         10,
         ge=1,
-        description="Matches of two games for each pair; or else the deals, or each person's games. For `adaptive` "
+        description="Mirror matches for each pair. In an experiment it counts deals, and with people each one's games. "
+        "For `adaptive` "
         "and `duel` it is a cap, chosen for you unless set.",
     )
     concurrency: int = Field(64, ge=1, le=100_000, description="Games in flight. It never changes what is played.")
     budget_usd: Budget = DEFAULT_BUDGET
     max_fallback_rate: float | None = Field(
-        None, ge=0, le=1, description="Pause past this share of fallbacks in 100 decisions. Default: clearly above 0.1."
+        None,
+        ge=0,
+        le=1,
+        description="Pause if this share of a model's last 100 decisions fell back. "
+        "Default: pause once clearly over 0.1.",
     )
     anchor: str | None = Field(None, description="`NAME[,NAME][=RATING]` fixes a rating, or the mean of several.")
     probes: bool = Field(False, description="Ask each model player, once a day, who it thinks is evil.")

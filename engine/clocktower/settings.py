@@ -43,7 +43,9 @@ class Rules(TalkRules):
         default=1, ge=1, le=14, description="`answered` whispers that each player may start. Each adds two calls."
     )
     max_words: int = Field(default=80, ge=1, le=2000, description="The cap on one speech.")
-    faithful_speech: Literal[True] = Field(default=True, description="Speech always keeps its signs.")
+    faithful_speech: Literal[True] = Field(
+        default=True, description="Cannot be changed. Speech keeps the signs and marks that its meaning needs."
+    )
     max_claims: int = Field(default=6, ge=1, le=20, description="Reports and accusations that one speech may list.")
     max_days: int = Field(default=20, ge=1, le=100, description="A game still open after this day ends with no winner.")
     nominations: Literal["once", "open"] = added_setting(
