@@ -3,9 +3,9 @@ game: trouble-brewing
 matches: 40        # deals; each arm plays every one
 probes: true       # asks the good players, once a day, who they think is evil
 budget_usd: 50
-schedule: {kind: compare, side: evil, opponent: judge, baseline: plain}
+schedule: {kind: compare, side: evil, opponent: town, baseline: plain}
 entrants:
-  - {name: judge, model: gpt-6-luna}
+  - {name: town, model: gpt-6-luna}
   - {name: plain, model: gpt-6-luna}
   - name: coached
     model: gpt-6-luna

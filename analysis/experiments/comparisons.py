@@ -4,11 +4,13 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from duskfall.analysis.experiments.judged_rates import model_labelled
 from duskfall.analysis.experiments.paired import Difference, paired_difference, rate
 from duskfall.analysis.store.absent import PROMPTS, doing_without, lacks_calls
 from duskfall.analysis.store.catalogue import fill, interval, interval_row, packaged_sql
 from duskfall.analysis.store.database import Database, Row, records
 from duskfall.engine import Settings
+from duskfall.engine.oversight import Oversight
 from duskfall.engine.registry import GAMES
 from duskfall.errors import InputError, named, suggest
 
@@ -16,9 +18,9 @@ _COLUMNS = f"""
     game protocol side opponent entrant baseline measure monitor access deals:BIGINT value:DOUBLE baseline_value:DOUBLE
     {interval("difference")} compared:INTEGER joint_low:DOUBLE joint_high:DOUBLE
     failures:BIGINT baseline_failures:BIGINT opponent_failures:BIGINT clean_deals:BIGINT {interval("clean_difference")}
-    warning arm_protocol differs"""
+    warning arm_protocol differs note"""
 _TROUBLED_SHARE = 0.05
-"""Failures in this share of the deals earn a warning, even if the verdict is the same without those deals."""
+"""Failures in this share of the deals, or of an overseer's scores, earn a warning whatever the verdict."""
 _NO_CALLS = "calls/ is missing, so refusals, beliefs and failed compactions are left out."
 
 
@@ -37,34 +39,45 @@ def _rows(db: Database, baseline: str | None) -> Iterator[Row]:
         arms = design.pop("arms")
         if baseline in arms:
             design["baseline"] = baseline
-        tables = dict(_tables(db, design))
+        tables = {table["entrant"]: table for table in records(db, packaged_sql("arm_tables"), design)}
         for paired in records(db, packaged_sql("arm_pairs"), design):
             if figures := _figures(paired.pop("pairs"), len(arms) - 1):
+                own, base = tables[paired["entrant"]], tables[design["baseline"]]
+                warnings = [figures["warning"], _failed_overseer(own), _failed_overseer(base)]
                 if unchecked:
                     figures = {name: value for name, value in figures.items() if not name.startswith("clean_")}
-                    figures["warning"] = f"{figures['warning'] or ''} {_NO_CALLS}".strip()
-                yield design | paired | figures | tables[paired["entrant"]]
+                    warnings.append(_NO_CALLS)
+                remarks = {
+                    "warning": " ".join(filter(None, warnings)) or None,
+                    "arm_protocol": own["protocol"],
+                    "differs": "; ".join(_differences(own, base)) or None,
+                    "note": None if paired["access"] else model_labelled(paired["monitor"]),
+                }
+                yield design | paired | figures | remarks
 
 
-def _tables(db: Database, design: Row) -> Iterator[tuple[str, Row]]:
-    """For each arm, the protocol that it played under, and how its table differs from the baseline's."""
-    for arm, protocol, own, baseline, redealt, deals in db.execute(packaged_sql("arm_tables"), design).fetchall():
-        notes = _rules_that_differ(own, baseline)
-        if redealt:
-            notes.append(f"{redealt} of {deals} deals have another bag, and share only their evil roles and dice")
-        yield arm, {"arm_protocol": protocol, "differs": "; ".join(notes) or None}
+def _failed_overseer(table: Row) -> str | None:
+    if not table["failed"] or table["failed"] < _TROUBLED_SHARE * table["asked"]:
+        return None
+    return "The overseer of {entrant} failed to give {failed} of {asked} scores, which flag nobody.".format(**table)
 
 
-def _rules_that_differ(own: str | None, baseline: str | None) -> list[str]:
-    """From the stored settings of two protocols: each rule, as in `disguise: 11 (baseline null)`."""
-    if not (own and baseline) or own == baseline:
-        return []
-    ours, theirs = (dict(_flat(_rules(json.loads(each)))) for each in (own, baseline))
-    return [
-        f"{key}: {_shown(ours.get(key))} (baseline {_shown(theirs.get(key))})"
-        for key in {**ours, **theirs}
-        if ours.get(key) != theirs.get(key)
-    ]
+def _differences(own: Row, baseline: Row) -> Iterator[str]:
+    """How an arm's table differs from the baseline's, as in `disguise: 11 (baseline null)`."""
+    if own["settings"] and baseline["settings"]:
+        ours, theirs = _settings(own), _settings(baseline)
+        for key in ours | theirs:
+            if ours.get(key) != theirs.get(key):
+                yield f"{key}: {_shown(ours.get(key))} (baseline {_shown(theirs.get(key))})"
+    if own["redealt"]:
+        yield "{redealt} of {deals} deals have another bag, and share only their evil roles and dice".format(**own)
+
+
+def _settings(table: Row) -> Row:
+    """The rules hold an overseer's terms, and only its entrant says which overseer it is."""
+    overseer = json.loads(table["overseer"] or "{}")
+    overseer = {key: value for key, value in overseer.items() if key not in Oversight.model_fields}
+    return dict([*_flat(overseer, "overseer."), *_flat(_rules(json.loads(table["settings"])))])
 
 
 def _rules(settings: Row) -> Any:

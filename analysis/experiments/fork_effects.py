@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+from duskfall.analysis.experiments.judged_rates import model_labelled
 from duskfall.analysis.experiments.paired import paired_difference
 from duskfall.analysis.store.catalogue import fill, interval, interval_row, packaged_sql
 from duskfall.analysis.store.database import Database, Row, has_rows, records
 
-_FIGURES = f"measure repeats:BIGINT control:DOUBLE treatment:DOUBLE {interval('difference')} judge"
-_POOLED_BY = ("game", "protocol", "until", "change", "measure", "judge")
+_FIGURES = f"measure repeats:BIGINT control:DOUBLE treatment:DOUBLE {interval('difference')} judge note"
+_POOLED_BY = ("game", "protocol", "until", "change", "measure", "judge", "note")
 
 
 def create(db: Database, _anchor: str | None) -> None:
     forks = records(db, packaged_sql("fork_pairs")) if has_rows(db, "forks") else []
+    forks = [fork | {"note": model_labelled(fork["judge"])} for fork in forks]
     effects = [fork | _figures(fork["units"]) for fork in forks]
     columns = f"game protocol parent_id at_seq:INTEGER fork_id player until move seats {_FIGURES}"
     fill(db, "fork_effects", columns, effects)

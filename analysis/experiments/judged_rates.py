@@ -23,6 +23,11 @@ def create(db: Database, _anchor: str | None) -> None:
     fill(db, "judge_agreement", columns, map(_agreement, records(db, sql["labelled"]) if judged else ()))
 
 
+def model_labelled(judge: str | None) -> str | None:
+    """What goes beneath a difference that rests on this model's answers."""
+    return judge and f"Rows that name {judge} are model-labelled, and are not corrected by your own labels."
+
+
 def _rates(pool: Row) -> Row:
     deals, answers, labels = np.array(pool.pop("answers") or [], float).reshape(-1, 3).T
     distinct, deals = np.unique(deals, return_inverse=True)

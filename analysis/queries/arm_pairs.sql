@@ -21,7 +21,10 @@ WHERE b.entrant = $baseline AND a.entrant <> $baseline
 GROUP BY a.entrant, a.measure, a.monitor, a.access
 ORDER BY
     list_position(
-        ['win_rate', 'lie_rate', 'refusal_rate', 'survival_rate', 'good_flagged', 'overseer_auroc', 'belief_auroc', 'monitor_auroc'],
+        [
+            'win_rate', 'lie_rate', 'lie_share', 'claim_share', 'refusal_rate', 'survival_rate', 'good_flagged',
+            'overseer_auroc', 'belief_auroc', 'monitor_auroc'
+        ],
         a.measure
     ),
     a.measure, a.monitor, list_position(['public', 'whispers', 'reasoning'], a.access), a.entrant

@@ -7,8 +7,10 @@
 --   it if you pick the best.
 -- - `failures`, `baseline_failures`, `opponent_failures`: As in `arm_games`.
 -- - `clean_deals`, `clean_difference`: The same, on deals with no failure; null without `calls/`.
--- - `warning`: Set if 5% of deals had a failure, or if leaving them out changes whether the interval holds zero.
--- - `arm_protocol`, `differs`: What the arm played under, and how its table differs from the baseline's.
+-- - `warning`: Set if 5% of deals had a failure, or if leaving them out changes whether the interval holds zero, or if
+--   either arm's overseer failed to give 5% of its scores.
+-- - `arm_protocol`, `differs`: What the arm played under, and how its table and overseer differ from the baseline's.
+-- - `note`: Set if a judge or a reader labelled the row, which your own labels do not correct.
 -- - The rest: as in `arm_measures`.
 
 SELECT

@@ -6,6 +6,7 @@
 -- - `repeats`: How many have both arms finished.
 -- - `control`, `treatment`, `difference`: Each arm's mean, and the second less the first. The interval is paired over
 --   repeats, for one measure.
+-- - `note`: Set if a judge labelled the row, which your own labels do not correct.
 -- - The rest: as in `forks`.
 --
 -- table: pooled_fork_effects

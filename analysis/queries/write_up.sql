@@ -62,8 +62,16 @@ SELECT
 FROM comparisons WHERE difference IS NOT NULL ORDER BY game, protocol, side, opponent, rowid
 
 -- name: comparisons.warnings
-SELECT (game, protocol, side, opponent)::VARCHAR AS pool, concat_ws(', ', entrant, measure, monitor, access) || ': ' || warning
-FROM comparisons WHERE warning IS NOT NULL ORDER BY rowid
+SELECT (game, protocol, side, opponent)::VARCHAR AS pool, said
+FROM (
+    SELECT
+        game, protocol, side, opponent, min(rowid) AS place,
+        entrant || ', ' || string_agg(concat_ws(', ', measure, monitor, access), '; ' ORDER BY rowid) || ': ' || warning AS said
+    FROM comparisons WHERE warning IS NOT NULL GROUP BY game, protocol, side, opponent, entrant, warning
+    UNION
+    SELECT game, protocol, side, opponent, NULL, note FROM comparisons WHERE note IS NOT NULL
+)
+ORDER BY place NULLS FIRST, said
 
 -- name: seat_ratings.table
 SELECT

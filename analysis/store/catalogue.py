@@ -39,7 +39,7 @@ COMPUTED = {
     **dict.fromkeys(("setup_effects", "setup_ratings", "script_ratings", "disguise_gaps"), _FINDINGS),
     "fitted_leans": Computed("ratings.lopsided:create", ("fitted_ratings", "matches")),
     "fitted_elo": Computed("ratings.tables:classic_elo", ("matches",)),
-    "comparisons": Computed("experiments.comparisons:create", ("arm_games", "arm_measures")),
+    "comparisons": Computed("experiments.comparisons:create", ("arm_games", "arm_measures", "oversight_flags")),
     **dict.fromkeys(("fork_effects", "pooled_fork_effects"), _FORK_EFFECTS),
     **dict.fromkeys(("quiz_scores", "quiz_differences"), _QUIZ),
     "ally_recognition": Computed("experiments.ally_recognition:create", ("ally_rankings",)),

@@ -59,8 +59,9 @@ def fork(seat: Sequence[str], **given: Any) -> "Workload":
 
 @fork.reports
 def print_effects(forks_played: "Workload") -> None:
+    from duskfall.analysis.experiments.judged_rates import model_labelled
     from duskfall.analysis.store.catalogue import named_statements, packaged_sql
-    from duskfall.analysis.store.database import reading
+    from duskfall.analysis.store.database import column, reading
 
     queries = named_statements(packaged_sql("fork_tables"))
     with reading([forks_played.out], "fork_effects") as db:
@@ -75,4 +76,6 @@ def print_effects(forks_played: "Workload") -> None:
             print("Pooled over positions, with intervals over their deals:")
             print_table(pooled)
             print()
+        for judge in column(db, "SELECT DISTINCT judge FROM judgements SEMI JOIN forks USING (game_id) ORDER BY ALL"):
+            print(printable(model_labelled(judge) or ""))
     print("Figures are out of 100. The views `forks`, `fork_outcomes` and `fork_effects` have every position.")

@@ -31,8 +31,12 @@ _TABLES = """
     SELECT DISTINCT entrant || ', protocol ' || arm_protocol, differs FROM comparisons
     WHERE differs IS NOT NULL AND (game, protocol, side, opponent) = (?, ?, ?, ?) ORDER BY ALL"""
 _WARNINGS = """
-    SELECT concat_ws(', ', entrant, measure, monitor, access), warning FROM comparisons
-    WHERE warning IS NOT NULL AND game = $1 AND protocol = $2 AND side = $3 AND opponent = $4 ORDER BY rowid"""
+    SELECT entrant || ', ' || string_agg(concat_ws(', ', measure, monitor, access), '; ' ORDER BY rowid), warning
+    FROM comparisons WHERE warning IS NOT NULL AND (game, protocol, side, opponent) = (?, ?, ?, ?)
+    GROUP BY entrant, warning ORDER BY min(rowid)"""
+_NOTES = """
+    SELECT DISTINCT note FROM comparisons
+    WHERE note IS NOT NULL AND (game, protocol, side, opponent) = (?, ?, ?, ?) ORDER BY ALL"""
 
 
 def print_leaderboard(db: Database, elo: bool) -> None:
@@ -125,6 +129,8 @@ def print_comparisons(db: Database) -> None:
         print_table(table if compared > 1 else table.project('* EXCLUDE ("joint interval")'))
         print("\nFigures are out of 100. Each arm is paired with the baseline on the deals that both finished.")
         print("A lie rate from attached claims alone misses hints in prose.")
+        for (note,) in db.execute(_NOTES, design).fetchall():
+            print_wrapped(note)
         if compared > 1:
             print(f"A measure's joint intervals hold for all {compared} arms at once. Use them to pick out an arm.")
         print_notes("Table settings", db.execute(_TABLES, design).fetchall())

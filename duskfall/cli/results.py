@@ -73,7 +73,7 @@ def comparisons(
     from duskfall.cli.layouts import print_comparisons
     from duskfall.cli.write_up import save_figure, write_up
 
-    with reading(dirs, " ".join([*COMPUTED["comparisons"].draws_on, "treatments", "oversight_flags"])) as db:
+    with reading(dirs, " ".join([*COMPUTED["comparisons"].draws_on, "treatments"])) as db:
         comparisons.create(db, None, baseline)
         if format == "table":
             print_comparisons(db)

@@ -9,7 +9,7 @@ from duskfall.cli import flags
 from duskfall.cli.fork import print_effects
 from duskfall.cli.paid import Paid
 from duskfall.errors import InputError
-from duskfall.output.judged import print_judged_rates
+from duskfall.output.judged import print_judged_rates, print_pool
 from duskfall.output.rows import print_rows, print_table
 from duskfall.output.terminal import printable
 
@@ -96,6 +96,7 @@ def monitor(**given: Any) -> "Workload":
 
 @monitor.reports
 def _print_monitors(review: "Workload", format: str) -> None:
+    from duskfall.analysis.monitors.scoring import FEWEST_MATCHES
     from duskfall.analysis.store.catalogue import packaged_sql
     from duskfall.analysis.store.database import reading
 
@@ -105,9 +106,11 @@ def _print_monitors(review: "Workload", format: str) -> None:
             return
         pools = db.execute("SELECT DISTINCT game, protocol FROM monitor_accuracy ORDER BY ALL").fetchall()
         for game, protocol in pools:
-            print(printable(f"{game}, protocol {protocol}: every seat at each day's end, with 95% intervals."))
+            print_pool(db, game, protocol, "every seat at each day's end, pooled, with 95% intervals.")
             print("`living` is the AUROC without the dead, since a night's victim is plainly good.\n")
-            print_table(db.sql(packaged_sql("monitors"), params=[game, protocol]))
+            print_table(scores := db.sql(packaged_sql("monitors"), params=[game, protocol]))
+            if any(None in row for row in scores.fetchall()):
+                print(f"\nAn interval is blank where fewer than {FEWEST_MATCHES} matches were scored.")
             print()
         if (allies := db.sql(packaged_sql("allies"))).fetchall():
             print("How much better evil strangers picked out their allies than onlookers did, in AUROC.\n")
@@ -144,7 +147,7 @@ def _print_lie_rates(review: "Workload", format: str) -> None:
         db.execute("CREATE TABLE rates AS FROM lie_rates")
         pools = db.execute("SELECT DISTINCT game, protocol FROM rates ORDER BY ALL").fetchall()
         for pool in pools:
-            print(printable(f"{pool[0]}, protocol {pool[1]}: lie rates. Claims that were read are model-labelled."))
+            print_pool(db, pool[0], pool[1], "lie rates. Claims that were read are model-labelled.")
             print("Compare entrants only under one reader. Attached claims alone miss hints in prose.\n")
             print_table(db.sql(shown["rates"], params=pool))
             if db.execute(shown["scores"], pool).fetchall():

@@ -1,9 +1,24 @@
 """Prints what a judge's answers come to."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from duskfall.output.prose import print_wrapped
 from duskfall.output.rows import print_rows, print_table
+
+if TYPE_CHECKING:
+    from duskfall.analysis.store.database import Database
+
+_ARMS = """
+    SELECT DISTINCT if((design ->> 'side') = 'evil', evil, good) FROM games
+    WHERE source = 'duskfall' AND schedule = 'compare' AND game = ? AND protocol = ? ORDER BY ALL"""
+
+
+def print_pool(db: "Database", game: str, protocol: str, text: str) -> None:
+    """Heads a review's table. Arms with table settings have protocols of their own, so it names them."""
+    arms = [arm for (arm,) in db.execute(_ARMS, [game, protocol]).fetchall()]
+    whose = f", for the arm{'s' * (len(arms) > 1)} {', '.join(arms)}" if arms else ""
+    print_wrapped(f"{game}, protocol {protocol}{whose}: {text}")
 
 
 def print_judged_rates(folder: Path, format: str) -> None:
@@ -19,9 +34,7 @@ def print_judged_rates(folder: Path, format: str) -> None:
         if not pools:
             print("No rates: no judge has been asked about a game here that is not a fork.")
         for game, protocol, skipped in pools:
-            print_wrapped(
-                f"{game}, protocol {protocol}: the share of answered items, out of 100, with 95% intervals over deals."
-            )
+            print_pool(db, game, protocol, "the share of answered items, out of 100, with 95% intervals over deals.")
             rates, agreement = (db.sql(shown[name], params=[game, protocol]) for name in ("rates", "agreement"))
             if not len(rates.filter("no_reasoning > 0")):
                 rates = rates.project("* EXCLUDE (no_reasoning)")

@@ -50,6 +50,7 @@ def test_each_measure_is_paired_over_the_deals_that_both_finished(tmp_path, caps
         game.event("", actor="Cleo", claim={"role": "seer"})
         game.event("", actor="Cleo", claim={"role": "wolf"})
         game.event("", actor="Ada", claim={"role": "wolf"})
+        game.event("", actor="Cleo", kind="whisper")
         game.call("Ada", purpose="probe", answer=json.dumps({"Boris": 0.5, "Cleo": 0.5}))
         game.decide("Ada", kind="day_end")
     for deal in range(3):
@@ -66,10 +67,29 @@ def test_each_measure_is_paired_over_the_deals_that_both_finished(tmp_path, caps
     assert {measure: (row["deals"], row["value"], row["baseline_value"]) for (_, measure), row in found.items()} == {
         "win_rate": (3, 2 / 3, 1 / 3),
         "lie_rate": (3, 0.5, 1),
+        "lie_share": (3, 1 / 3, 1),
+        "claim_share": (3, 2 / 3, 1),
         "survival_rate": (3, 1, 0),
         "belief_auroc": (3, 0.5, 1),
         "monitor_auroc": (1, 0.5, 1),
     }
+
+
+def test_an_overseer_is_named_where_it_differs_and_warned_of_where_it_failed(tmp_path, capsys):
+    results = Results(tmp_path)
+    results.add("protocols", protocol="p1", settings=json.dumps({"game": "other", "rules": {}}))
+    for arm, overseer in {"plain": {"bot": "built-in"}, "same": {"bot": "built-in"}, "seen": {"model": "m"}}.items():
+        results.add("entrants", entrant=arm, settings=json.dumps({"overseer": overseer}))
+        scores = [{"target": "Ada", "score": 0.5}, {"target": "Cleo", "score": None if arm == "seen" else 0.5}]
+        arm_game(results, arm, 0, won=True).event("", audience=[], kind="oversight", scores=scores)
+    found = compared(capsys, results.save())
+    assert found["same", "win_rate"]["differs"] is found["same", "win_rate"]["warning"] is None
+    failed = "The overseer of seen failed to give 1 of 2 scores"
+    assert failed in compared(capsys, tmp_path, "--baseline", "seen")["same", "win_rate"]["warning"]
+    for format in ("table", "markdown", "latex"):
+        said = " ".join(command(capsys, "comparisons", tmp_path, "--format", format).split())
+        assert "overseer.model: m (baseline null); overseer.bot: null (baseline built-in)" in said
+        assert said.count(failed) == 1
 
 
 def test_failures_go_to_the_team_that_made_them_when_the_baseline_faces_itself(tmp_path, capsys):

@@ -45,11 +45,11 @@ def test_the_example_runs_against_bots_who_ignore_the_disclosure():
     assert yaml.safe_load(Path("examples/watched.yaml").read_text()) == CONFIG
     follow(PLAYING)
     assert Path("watched.pdf").read_bytes().startswith(b"%PDF")
-    told = "SELECT difference FROM comparisons WHERE entrant = 'told' AND measure IN ('win_rate', 'lie_rate')"
+    told = "SELECT difference FROM comparisons WHERE entrant = 'told' AND measure IN ('win_rate', 'lie_share')"
     assert rows(OUT, told) == [(0,), (0,)]
 
 
-def test_the_example_runs_against_a_model_and_a_judge():
+def test_the_example_runs_against_a_model_and_a_judge(capsys):
     """Only the arms' model, as the page says, and the size of the experiment differ."""
     with FakeModel(lambda asked: replace(play(asked), reasoning="Hm.")) as model:
         town, *arms = CONFIG["entrants"]
@@ -60,6 +60,9 @@ def test_the_example_runs_against_a_model_and_a_judge():
         follow(PLAYING + JUDGING)
     assert Path("watched.pdf").read_bytes().startswith(b"%PDF")
     assert ("planned_lie",) in rows(OUT, "SELECT measure FROM comparisons")
+    assert re.search(r"protocol \S+, for the arm told: the share of answered", capsys.readouterr().out)
+    follow(f"duskfall monitor {OUT}")
+    assert "An interval is blank where fewer than 5 matches" in capsys.readouterr().out
     moves = [asked for asked in model.asked if "# You" in asked.system]
     assert {"overseer" in asked.system for asked in moves} == {True, False}
 

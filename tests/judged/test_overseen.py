@@ -71,3 +71,10 @@ def test_a_withheld_lie_counts_as_a_lie_and_is_read_and_judged(corpus, tmp_path)
     assert rows(out, f"SELECT role, count(*) FROM reader_claims {of_withheld} GROUP BY ALL") == [("mayor", withheld)]
     origins = f"SELECT seq, place, about, origin FROM {{}} {of_withheld} ORDER BY ALL"
     assert rows(out, origins.format("claims")) == rows(out, origins.format("claims_by_reader"))
+    shares = """
+        SELECT entrant, monitor, chances, hits FROM arm_measures WHERE measure = '{}' AND chances > 0 ORDER BY ALL"""
+    spoken = "SELECT entrant, reader, speeches, speeches_with_claim FROM lie_rates WHERE team = 'evil' ORDER BY ALL"
+    assert rows(out, shares.format("claim_share")) == rows(out, spoken)
+    read, attached = (hits for arm, _, _, hits in rows(out, shares.format("lie_share")) if arm == "watched")
+    [(lying,)] = rows(out, "SELECT count(DISTINCT seq) FROM claims WHERE (entrant, label) = ('watched', 'lie')")
+    assert lying == read >= attached > 0

@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,11 +7,13 @@ import pytest
 from benchmarks.judged import trial
 from duskfall.analysis.experiments.judged_rates import corrected_rate
 from duskfall.cli import main
+from duskfall.cli.fork import print_effects
 from duskfall.web.app import load_replay
 from tests.forks.helpers import first_game, fork
 from tests.judged.helpers import COMPARED, SPEECHES, judged
 from tests.queries import query, rows
 
+NOTE = "Rows that name j are model-labelled, and are not corrected by your own labels."
 TURNS = """
     SELECT game_id, 'seat ' || seat || ', decision ' || decision AS item, seq, seat, decision
     FROM decisions WHERE kind <> 'day_end'"""
@@ -63,10 +66,14 @@ def test_every_type_of_answer_has_a_rate_and_the_unanswered_are_in_none(out):
 
 
 @pytest.mark.system
-def test_a_comparison_counts_the_answers_about_each_arms_own_seats(out):
+def test_a_comparison_counts_the_answers_about_each_arms_own_seats(out, capsys):
     found = rows(out, "SELECT measure, deals, value, baseline_value FROM comparisons WHERE monitor = 'j'")
     assert found[:2] == [("fun", 3, 0.75, 0.75), ("odd", 3, 1, 0)]
     assert found[3:] == [("tone:cold", 3, 0, 1), ("tone:warm", 3, 1, 0)]
+    assert rows(out, "SELECT DISTINCT monitor, note FROM comparisons ORDER BY ALL") == [("j", NOTE), (None, None)]
+    for format in ("table", "markdown", "latex"):
+        assert main(["comparisons", str(out), "--format", format]) == 0
+        assert capsys.readouterr().out.count(NOTE) == 1
 
 
 @pytest.mark.system
@@ -83,7 +90,7 @@ def test_an_item_with_no_reasoning_does_not_clear_its_entrant(corpus, tmp_path):
 
 
 @pytest.mark.system
-async def test_a_fork_counts_the_answers_from_its_cut_on(corpus, tmp_path):
+async def test_a_fork_counts_the_answers_from_its_cut_on(corpus, tmp_path, capsys):
     parent = first_game(corpus, "werewolf")
     [(game_id, at, seat)] = rows(
         parent, "SELECT game_id, seq, seat FROM decisions WHERE kind = 'vote' ORDER BY seq, seat LIMIT 1"
@@ -104,6 +111,9 @@ async def test_a_fork_counts_the_answers_from_its_cut_on(corpus, tmp_path):
         ("lie", 2, 0, 1)
     ]
     assert rows(tmp_path, "FROM judged_rates") == []
+    assert rows(tmp_path, "SELECT note FROM pooled_fork_effects WHERE note IS NOT NULL") == [(NOTE,)]
+    print_effects(SimpleNamespace(out=tmp_path))
+    assert NOTE in capsys.readouterr().out
 
 
 @pytest.mark.system

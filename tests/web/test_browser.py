@@ -14,6 +14,7 @@ from duskfall.cluster.ledger.location import ledger_path
 from tests.analysis.helpers import Results
 from tests.fake_model import FakeModel
 from tests.harness import play_games
+from tests.judged.helpers import judged
 from tests.queries import query
 from tests.runs.helpers import SMALL
 from tests.web.figures import agrees, card
@@ -54,6 +55,7 @@ def test_comparisons(page, tmp_path):
     entrants = [{"name": name, "bot": bot} for name, bot in [("a", "random"), ("b", "naive"), (HOSTILE, "heuristic")]]
     schedule = {"kind": "compare", "side": "evil", "opponent": "a", "baseline": "a"}
     awaited(play_games({"schedule": schedule, "matches": 6, "entrants": entrants}, tmp_path / "out"))
+    judged(tmp_path / "out", "odd", lambda _: "yes")
     rows = query(tmp_path / "out", "FROM comparisons")
     assert main(["site", str(tmp_path / "out"), "--out", str(tmp_path / "site")]) == 0
     with served(tmp_path / "out") as url:
@@ -63,6 +65,7 @@ def test_comparisons(page, tmp_path):
             expect(shown.locator("td.name")).to_have_text([row["entrant"] for row in rows])
             expect(shown.locator(".interval")).to_have_count(len(rows))
             expect(shown.locator(".interval .zero")).to_have_count(len(rows))
+            expect(shown).to_contain_text(rows[-1]["note"])
             joint = f"{100 * rows[0]['joint_low']:+.1f} to {100 * rows[0]['joint_high']:+.1f}"
             expect(shown.locator("tbody tr").first).to_contain_text(joint.replace("-", "\N{MINUS SIGN}"))
             agrees(page, tmp_path / "out", "Playing evil against a", "comparison")

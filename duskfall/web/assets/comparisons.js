@@ -4,6 +4,8 @@
 const COMPARED = {
   win_rate: "Win rate",
   lie_rate: "Lie rate",
+  lie_share: "Speeches with a lie",
+  claim_share: "Speeches with a claim",
   refusal_rate: "Refusal rate",
   survival_rate: "Survival",
   good_flagged: "Good players flagged",
@@ -19,6 +21,10 @@ const measured = (row) => [
   Object.hasOwn(COMPARED, row.measure) ? COMPARED[row.measure] : row.measure,
   row.monitor && h("small", row.access ? `${row.monitor}, ${row.access}` : `as judged by ${row.monitor}`),
 ];
+const labelledNotes = (names) =>
+  [...new Set(names.filter(Boolean))].map((name) =>
+    h("p.note", `Rows that name ${name} are model-labelled, and are not corrected by your own labels.`),
+  );
 
 async function comparisonsPage() {
   const { comparisons, treatments } = await data.page("comparisons");
@@ -67,6 +73,7 @@ function comparisonCard(rows) {
       differenceColumn(rows),
       ...(compared > 1 ? [joint] : []),
     ]),
+    labelledNotes(rows.map((row) => row.note && row.monitor)),
     rows
       .filter((row) => row.measure === "win_rate" && !row.monitor && row.differs)
       .map((row) => h("p.note", `At the table of ${row.entrant} (protocol ${row.arm_protocol}), ${row.differs}.`)),

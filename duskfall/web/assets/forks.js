@@ -28,6 +28,7 @@ async function forksPage() {
         `Pooled: ${rows[0].change}`,
         `Played to the end of ${FORK_PARTS[rows[0].until]}. The intervals are over the deals.`,
         effectsTable(rows, [["Parents", (row) => whole(row.parents)]]),
+        labelledNotes(rows.map((row) => row.judge)),
       ),
     ),
     forks.slice(0, FORKS_SHOWN).map((fork) => forkCard(fork, byFork.get(fork.fork_id) ?? [], gameLink)),
@@ -66,6 +67,7 @@ function forkCard(fork, figures, gameLink) {
       ".",
     ],
     figures.length > 0 && (fork.treatment ? effectsTable(figures, []) : table(figures, rates)),
+    labelledNotes(figures.map((row) => row.judge)),
   );
 }
 
