@@ -92,7 +92,7 @@ def test_a_comparison_says_what_it_lacks_without_calls_and_fails_without_events(
     for arm in ("plain", "coached"):
         arm_game(results, arm, 0, won=True)
     shutil.rmtree(results.save() / "calls")
-    assert "coached, win_rate: calls/ is missing" in command(capsys, "comparisons", tmp_path)
+    assert "coached, win_rate; survival_rate: calls/ is missing" in command(capsys, "comparisons", tmp_path)
     assert set(rows(tmp_path, "SELECT clean_deals, clean_difference FROM comparisons")) == {(None, None)}
     shutil.rmtree(tmp_path / "events")
     assert "needs the table `events`" in command(capsys, "comparisons", tmp_path, status=2)

@@ -57,7 +57,7 @@ def test_ratings_print_with_their_intervals_and_save_as_a_figure(tmp_path, capsy
     [
         ("leaderboard", "markdown", "Warning: a: won every rated game"),
         ("seat-ratings", "latex", "Warning: a, b: No interval"),
-        ("comparisons", "latex", r"Warning: coached, win\_rate: Fallbacks"),
+        ("comparisons", "latex", r"Warning: coached, win\_rate; survival\_rate: Fallbacks"),
         ("health", "markdown", "Alert: The model behind a has changed"),
     ],
 )
