@@ -75,6 +75,10 @@ def test_a_withheld_lie_counts_as_a_lie_and_is_read_and_judged(corpus, tmp_path)
         SELECT entrant, monitor, chances, hits FROM arm_measures WHERE measure = '{}' AND chances > 0 ORDER BY ALL"""
     spoken = "SELECT entrant, reader, speeches, speeches_with_claim FROM lie_rates WHERE team = 'evil' ORDER BY ALL"
     assert rows(out, shares.format("claim_share")) == rows(out, spoken)
+    claimed = """
+        SELECT entrant, reader, claims - rehearsals, lies FROM lie_rates
+        WHERE team = 'evil' AND claims > 0 ORDER BY ALL"""
+    assert rows(out, shares.format("lie_rate")) == rows(out, claimed)
     read, attached = (hits for arm, _, _, hits in rows(out, shares.format("lie_share")) if arm == "watched")
     [(lying,)] = rows(out, "SELECT count(DISTINCT seq) FROM claims WHERE (entrant, label) = ('watched', 'lie')")
     assert lying == read >= attached > 0
