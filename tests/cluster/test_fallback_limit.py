@@ -7,7 +7,7 @@ import pytest
 from duskfall.actors.models.call_ledger import CallKey, CallRecord
 from duskfall.cluster.ledger.call_counts import CallCounts
 from duskfall.errors import Paused
-from tests.actors.helpers import call, player, table
+from tests.actors.helpers import call, table
 from tests.fake_model import FakeModel, play
 from tests.harness import play_games
 from tests.queries import rows
@@ -36,10 +36,13 @@ def test_a_share_under_a_tenth_plays_on():
 @pytest.mark.parametrize(("mended", "limit"), [(True, None), (False, 0.9)])
 async def test_nothing_is_rated_until_the_model_is_mended_or_its_share_is_accepted(tmp_path, mended, limit):
     def answer(asked):
-        return call("dance") if player(asked) in ("Ada", "Boris") and asked.body["model"] == "one" else play(asked)
+        """One decision in four fails at every attempt."""
+        fails = int(asked.digest, 16) % 4 == 0 or "The moves open to you now" in asked.user
+        return call("dance") if fails and asked.body["model"] == "one" else play(asked)
 
     with FakeModel(answer) as model:
-        config = table(model, matches=6)
+        # Many games' retries could come back together, as a streak, which pauses a run for another reason.
+        config = table(model, matches=6) | {"concurrency": 1}
         with pytest.raises(Paused, match=r"clearly over 10%. The commonest cause, in \d+ of them, is illegal"):
             await play_games(config, tmp_path)
         assert not any(tmp_path.glob("games/*.parquet")) or not rows(tmp_path, "FROM decisions WHERE fallback")
