@@ -36,8 +36,8 @@ def test_a_share_under_a_tenth_plays_on():
 @pytest.mark.parametrize(("mended", "limit"), [(True, None), (False, 0.9)])
 async def test_nothing_is_rated_until_the_model_is_mended_or_its_share_is_accepted(tmp_path, mended, limit):
     def answer(asked):
-        """One decision in four fails at every attempt."""
-        fails = int(asked.digest, 16) % 4 == 0 or "The moves open to you now" in asked.user
+        """One decision in three fails at every attempt."""
+        fails = int(asked.digest, 16) % 3 == 0 or "The moves open to you now" in asked.user
         return call("dance") if fails and asked.body["model"] == "one" else play(asked)
 
     with FakeModel(answer) as model:

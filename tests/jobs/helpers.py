@@ -13,6 +13,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from multiprocessing.connection import Listener
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
@@ -110,19 +111,15 @@ def freeze(model, out, after):
     eventually(still)
 
 
-def ports_of(raylet):
-    """The local ports of a node's player actors."""
-    ports = set()
+def held_from(model, raylet):
+    """The requests that a FakeModel is holding from a node's player actors."""
+    connections = []
     for process in psutil.Process(raylet).children(recursive=True):
         with suppress(psutil.Error):
             if "PlayerActor" in " ".join(process.cmdline()):
-                ports |= {connection.laddr.port for connection in process.net_connections("tcp")}
-    return ports
-
-
-def held_from(model, raylet):
-    """The requests that a FakeModel is holding from a node's player actors."""
-    ports = ports_of(raylet)
+                connections += process.net_connections("tcp")
+    # Connections to different servers may share a local port.
+    ports = {each.laddr.port for each in connections if each.raddr and each.raddr.port == urlsplit(model.url).port}
     return [asked for port, asked in list(model.held.items()) if port in ports]
 
 
