@@ -4,6 +4,7 @@ import signal
 import ssl
 from functools import cache
 
+import duckdb
 import pytest
 
 from tests.corpus import Corpus
@@ -75,6 +76,35 @@ def certificates_read_once():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ssl, "create_default_context", cache(ssl.create_default_context))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def vocabularies_built_once():
+    """A real process builds one, which takes half a second. The files' hashes are part of the key."""
+    from duskfall.actors.prompting import tokens
+
+    build, built = tokens.tiktoken.Encoding, {}
+
+    def encoding(name, *, pat_str, mergeable_ranks, **more):
+        key = name, pat_str, hash(tuple(mergeable_ranks.items()))
+        if key not in built:
+            built[key] = build(name, pat_str=pat_str, mergeable_ranks=mergeable_ranks, **more)
+        return built[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tokens, "data_gym_to_mergeable_bpe_ranks", cache(tokens.data_gym_to_mergeable_bpe_ranks))
+        patch.setattr(tokens.tiktoken, "Encoding", encoding)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def one_thread_for_a_slow_tests_queries(request, monkeypatch):
+    """Every core is busy already. The quick tests, and commands in subprocesses, query on all cores as users do."""
+    if request.node.get_closest_marker("system"):
+        connect = duckdb.connect
+        monkeypatch.setattr(
+            duckdb, "connect", lambda *at, config=(): connect(*at, config={"threads": 1, **dict(config)})
+        )
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -42,8 +42,9 @@ def sent_in_a_game(game, seed, rules=(), **settings):
 )
 def test_nothing_sent_under_a_disguise_names_a_character_a_script_or_the_game(game, rules, actions):
     assert GIVEAWAY.search(next(sent_in_a_game(game, 0, rules, actions=actions)))
-    for sent in sent_in_a_game(game, len(str(rules)), rules | {"disguise": 5}, actions=actions):
-        assert not GIVEAWAY.findall(sent.replace("Storyteller: ", ""))  # That is in what the players say.
+    sent = sent_in_a_game(game, len(str(rules)), rules | {"disguise": 5}, actions=actions)
+    for line in {line for text in sent for line in text.split(r"\n")}:
+        assert not GIVEAWAY.findall(line.replace("Storyteller: ", ""))  # That is in what the players say.
 
 
 @pytest.mark.parametrize("seed", range(4))
