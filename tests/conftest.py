@@ -4,7 +4,6 @@ import signal
 import ssl
 from functools import cache
 
-import duckdb
 import pytest
 
 from tests.corpus import Corpus
@@ -95,16 +94,6 @@ def vocabularies_built_once():
         patch.setattr(tokens, "data_gym_to_mergeable_bpe_ranks", cache(tokens.data_gym_to_mergeable_bpe_ranks))
         patch.setattr(tokens.tiktoken, "Encoding", encoding)
         yield
-
-
-@pytest.fixture(autouse=True)
-def one_thread_for_a_slow_tests_queries(request, monkeypatch):
-    """Every core is busy already. The quick tests, and commands in subprocesses, query on all cores as users do."""
-    if request.node.get_closest_marker("system"):
-        connect = duckdb.connect
-        monkeypatch.setattr(
-            duckdb, "connect", lambda *at, config=(): connect(*at, config={"threads": 1, **dict(config)})
-        )
 
 
 @pytest.fixture(scope="session", autouse=True)

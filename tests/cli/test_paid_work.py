@@ -102,7 +102,6 @@ def test_it_is_forecast_paused_at_its_budget_shown_in_health_and_finished_with_n
     assert (work.check()["left"], work.check()["forecast"]["cost_high_usd"]) == (0, 0)
 
 
-@pytest.mark.parametrize("work", [*COMMANDS[:3], "judge"], indirect=True)
 def test_it_is_published_and_carried_on_elsewhere_without_paying_again(work, tmp_path):
     uri, elsewhere, pulled = tmp_path / "published", tmp_path / "elsewhere", tmp_path / "pulled"
     work.say(*work.words(budget_usd=1.5 if work.name in COMMANDS[3:] else 3), "--publish", uri, status=3)

@@ -27,7 +27,7 @@ def test_each_solved_position_gives_exactly_its_deals():
     assert [path.name for path in paths if not solves(path)] == []
 
 
-@pytest.mark.parametrize("seeds", [range(4), slow(range(4, 100))], ids=str)
+@pytest.mark.parametrize("seeds", [range(4), slow(range(4, 400))], ids=str)
 def test_whatever_the_engine_plays_is_possible_to_the_solver(seeds):
     assert list(filter(rules_out_the_truth, seeds)) == []
 

@@ -33,10 +33,10 @@ def fitful(asked):
     return Answer() if random.Random(asked.user.split("Your last answer")[0]).random() < 0.1 else play(asked)
 
 
-def sample(parent, seq="unnest([min(seq), max(seq)])"):
-    """The game's id, and a query for positions of each kind of decision: by default, the first and the last."""
+def sample(parent):
+    """The game's id, and a query for its first and last position of each kind of decision."""
     [(game_id,)] = rows(parent, "SELECT game_id FROM games")
-    return game_id, f"SELECT game_id, {seq} AS seq FROM decisions GROUP BY game_id, kind"
+    return game_id, "SELECT game_id, unnest([min(seq), max(seq)]) AS seq FROM decisions GROUP BY game_id, kind"
 
 
 @pytest.mark.system
@@ -58,7 +58,7 @@ async def test_an_unchanged_fork_of_models_sends_the_parents_later_requests_and_
         config = models(model, game, seed=2, max_fallback_rate=1)
         await play_games(config, parent := tmp_path / "parent", games=1)
         shutil.rmtree(parent / "ledger")
-        game_id, query = sample(parent, "quantile_disc(seq, 0.75)")
+        game_id, query = sample(parent)
         model.asked.clear()
         await fork(parent, query, out := tmp_path / "forks", config)
     with reading([parent, out], "forks") as db:

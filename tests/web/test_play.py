@@ -163,7 +163,7 @@ def test_two_tables_of_people_and_models_play_at_once_behind_a_tls_proxy_and_one
     page.on("pageerror", lambda error: errors.append(error))
     with (
         FakeModel(http=True) as model,
-        Hosted(tmp_path, config(4, [model.entrant()], schedule, players=5, rules=rules), program=NO_RAY) as hosted,
+        Hosted(tmp_path, config(4, [model.entrant()], schedule, players=5, rules=rules)) as hosted,
         tls_proxy(tmp_path, hosted.port) as origin,
     ):
         paths = [link.split("/", 3)[3] for link in hosted.links.values()]
