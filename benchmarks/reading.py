@@ -16,6 +16,7 @@ from benchmarks import Figure
 from benchmarks.alone import seconds
 from duskfall.analysis.store.parts import write_part
 from duskfall.cluster.ledger.ledger import BATCH_GAMES
+from duskfall.web.pages import SERVED
 from tests.fake_model import FakeModel
 from tests.harness import play_games
 from tests.runs.helpers import Command, until
@@ -87,8 +88,7 @@ def web_pages(folder):
             url, token = until(lambda: server.stdout).split()[-1].split("?token=")
             yield taken
 
-    pages = ("leaderboard", "games", "health", "schema")
-    pages += tuple(f"{page}{part}" for page in ("statistics", "deception") for part in ("/quick", "/slow", ""))
+    pages = (*SERVED, "health", "schema")
     for page in pages:
         with timer() as taken:
             first = taken(page)

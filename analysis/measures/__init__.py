@@ -30,6 +30,8 @@ class Measure(NamedTuple):
     """WITH clauses that stand in for the stored tables."""
     derived: str = ""
     """More columns, which are made from those."""
+    games: str = "games"
+    """The stored games that it can have rows for. A part takes long to plan, so those of other games are left out."""
 
 
 _LABEL = """, CASE
@@ -62,7 +64,11 @@ MEASURES = {
     "notable_kinds": Measure("kind VARCHAR, role VARCHAR, description VARCHAR", every_game=True),
 }
 MEASURES |= {
-    view: MEASURES["claims"]._replace(like="claims", tables=_text("each_reader.sql").replace("$keeps_attached", keeps))
+    view: MEASURES["claims"]._replace(
+        like="claims",
+        tables=_text("each_reader.sql").replace("$keeps_attached", keeps),
+        games="games SEMI JOIN readings USING (game_id)",
+    )
     for view, keeps in (("claims_by_reader", "true"), ("reader_claims", "false"))
 }
 
@@ -79,7 +85,8 @@ def with_parts(db: duckdb.DuckDBPyConnection, view: str, sql: str) -> str:
     # DuckDB guesses that the narrowed tables are tiny, and would choose a plan for ASOF JOIN that takes quadratic time.
     db.execute("SET GLOBAL asof_loop_join_threshold = 0")
     measure = MEASURES[view]
-    held = [game for (game,) in db.sql("SELECT DISTINCT game FROM games WHERE game IS NOT NULL ORDER BY 1").fetchall()]
+    found = db.execute(f"SELECT DISTINCT game FROM {measure.games} WHERE game IS NOT NULL ORDER BY 1")
+    held = [game for (game,) in found.fetchall()]
     columns = [column.split() for column in f"game VARCHAR, {measure.columns}".split(", ")]
     parts = [f"SELECT {', '.join(f'NULL::{kind} AS {name}' for name, kind in columns)} WHERE false"]
     sharing: defaultdict[tuple[str, str], list[str]] = defaultdict(list)

@@ -56,7 +56,11 @@ COMPUTED = {
 _ALLOW_FOR_ABSENCE = ("leaderboard", "rating_warnings")
 _READ_OFTEN = ("rating_warnings",)
 """Views that are worked out once, as the database opens."""
-_EMPTY_WITHOUT = dict.fromkeys(("beliefs", "leader_guesses", "ally_rankings"), "calls WHERE purpose = 'probe'")
+_EMPTY_WITHOUT = {
+    **dict.fromkeys(("beliefs", "leader_guesses", "ally_rankings"), "calls WHERE purpose = 'probe'"),
+    "fork_outcomes": "games WHERE source = 'fork'",
+    "arm_measures": "games WHERE schedule = 'compare'",
+}
 """Views of what many folders lack. Unless told, DuckDB passes over every event before it finds one of them empty."""
 _READ_FROM = re.compile(r"\b(?:FROM|JOIN)\s+(\w+)")
 _WORD = re.compile(rb"""(?:[eE]?'|"|\$\w*\$)?(\w+|;)""")
