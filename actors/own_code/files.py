@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from functools import cache
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
@@ -35,16 +36,22 @@ def code_version(home: Path) -> str:
 
 def _neighbours(file: Path, folder: Path) -> Iterator[Path]:
     """The modules in `folder` that `file` imports. As in a local run, none of them hides an installed one."""
-    try:
-        nodes = list(ast.walk(ast.parse(file.read_bytes()))) if file.suffix == ".py" else []
-    except (SyntaxError, ValueError):
-        return  # the bot imported cleanly, so it does not use this file
-    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module and not node.level]
-    for name in {name.partition(".")[0] for name in names} - {"duskfall"}:
+    for name in _imported(file.read_bytes()) if file.suffix == ".py" else ():
         for place in (folder / name, folder / f"{name}.py"):
             if place.exists() and _is_what_imports(name, place):
                 yield place
+
+
+@cache
+def _imported(source: bytes) -> frozenset[str]:
+    """The top-level modules that this code imports, other than Duskfall."""
+    try:
+        nodes = list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError):
+        return frozenset()  # the bot imported cleanly, so it does not use this file
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module and not node.level]
+    return frozenset(name.partition(".")[0] for name in names) - {"duskfall"}
 
 
 def _is_what_imports(name: str, place: Path) -> bool:

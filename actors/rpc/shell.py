@@ -29,6 +29,7 @@ class Shell(BatchServer):
 
     def __init__(self, arguments: bytes) -> None:
         """Arguments come pickled: Ray cannot promise to restart an actor that was given handles or references."""
+        gc.disable()  # Starting is mostly importing, which leaves no garbage to find.
         build, args = pickle.loads(arguments)
         super().__init__(build(*args))
         _tune_process()
@@ -89,6 +90,7 @@ def _tune_process() -> None:
     """Tunes the process for a long life of many short tasks."""
     gc.freeze()  # or every full collection would walk all that Ray and the SDKs have imported
     gc.set_threshold(10_000)
+    gc.enable()
     if sys.platform == "linux":
         # An actor that is woken then waits its turn, instead of pushing out the one that woke it mid-task.
         with suppress(OSError):
