@@ -85,7 +85,7 @@ def vocabularies_built_once():
     build, built = tokens.tiktoken.Encoding, {}
 
     def encoding(name, *, pat_str, mergeable_ranks, **more):
-        key = name, pat_str, hash(tuple(mergeable_ranks.items()))
+        key = name, pat_str, id(mergeable_ranks)  # An encoding keeps its ranks, so their id is never reused.
         if key not in built:
             built[key] = build(name, pat_str=pat_str, mergeable_ranks=mergeable_ranks, **more)
         return built[key]

@@ -39,7 +39,7 @@ class Host:
         return head, f"http://{node.webui_url}", f"http://127.0.0.1:{node.metrics_export_port}/metrics"
 
     def add(self, **options):
-        node = self._cluster.add_node(**options)
+        node = self._cluster.add_node(include_log_monitor=False, **options)
         raylet = node.all_processes["raylet"][0].process.pid
         self._nodes[raylet] = node
         return raylet

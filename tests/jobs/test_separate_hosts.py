@@ -72,6 +72,7 @@ def add_host(address):
 
 def start_ray(address, env, *flags):
     ray = [*add_host(address), "ray", "start", f"--node-ip-address={address}", f"--object-store-memory={10**8}", *flags]
+    ray.append("--include-log-monitor=false")  # It polls without pause, for output that no job reads.
     # Ray gives a node's agents a fixed time to start, which a busy machine can miss.
     tries = (subprocess.run(ray, env=os.environ | env, stdout=subprocess.DEVNULL).returncode for _ in range(3))
     assert 0 in tries, f"Ray did not start on {address}"
