@@ -5,7 +5,7 @@ import shlex
 import time
 from collections.abc import AsyncIterator, Hashable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from aiohttp import web
@@ -28,6 +28,7 @@ ASSETS = Path(__file__).with_name("assets")
 _LARGEST_REQUEST = 100_000
 _QUERIES_AT_ONCE = 2
 _HEALTH_S = 3
+_REPLAYS_KEPT = 8
 
 
 def application(
@@ -51,6 +52,11 @@ def application(
         with reading(folders, "games quiz_answers", empty_ok=True) as db:
             return pages.about(*folders, static=False, prompts=True) | pages.holdings(db) | own
 
+    @lru_cache(_REPLAYS_KEPT)
+    def loaded(game_id: str, prompts: bool, _stamp: Hashable) -> tuple[Replay, tuple[Path, str]]:
+        """A reader asks for one game again with each change of view, and each turn that they open."""
+        return load_replay(folders, game_id, prompts)
+
     cached = {"about": Cached(about, stamp)}
     cached |= {page: Cached(partial(pages.summary, folders, page, anchor), stamp) for page in pages.SERVED}
     cached["schema"] = Cached(partial(pages.schema, folders), lambda: None)
@@ -71,12 +77,12 @@ def application(
         return web.json_response(await asyncio.to_thread(pages.live, folder_in(request)))
 
     async def replay(request: web.Request) -> web.Response:
-        game, (folder, own_id) = await asyncio.to_thread(load_replay, folders, request.match_info["game_id"], False)
+        game, (folder, own_id) = await asyncio.to_thread(loaded, request.match_info["game_id"], False, stamp())
         view = game.view(request.query.get("as", STORYTELLER), stored=Stored(folder, own_id))
         return web.json_response(view | {"stored_as": shlex.join([str(folder), own_id])})
 
     async def turn(request: web.Request) -> web.Response:
-        game, _ = await asyncio.to_thread(load_replay, folders, request.match_info["game_id"], True)
+        game, _ = await asyncio.to_thread(loaded, request.match_info["game_id"], True, stamp())
         if not (calls := game.calls(request.match_info["player"], int(request.match_info["decision"]))):
             raise web.HTTPNotFound(text="That turn made no call to a model.")
         return web.json_response({"calls": calls})

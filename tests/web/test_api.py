@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shlex
+import shutil
 import socket
 from contextlib import asynccontextmanager
 
@@ -12,6 +13,7 @@ import pytest
 from aiohttp.test_utils import TestClient, TestServer
 
 import duskfall
+from duskfall.analysis.store.parts import annotate
 from duskfall.web import console
 from duskfall.web.cache import Cached
 from duskfall.web.guard import new_token
@@ -94,6 +96,21 @@ async def test_a_turn_gives_its_exact_prompt(folder):
         assert "no call" in (await get(app, f"{route}/9999", 404))["error"]
         assert "no saved game" in (await get(app, "/api/games/it's", 404))["error"]
         assert "has no 'Zed'" in (await get(app, f"/api/games/{stored['game_id']}?as=Zed", 400))["error"]
+
+
+@pytest.mark.system
+async def test_a_replay_that_has_been_opened_shows_what_is_added_to_its_game(folder, tmp_path):
+    out = shutil.copytree(folder("werewolf"), tmp_path / "out")
+    game_id = longest_game(out)
+    [speech] = query(out, f"SELECT game_id, seq FROM events WHERE game_id = '{game_id}' AND kind = 'speech' LIMIT 1")
+
+    async def read():
+        return [step["seq"] for step in (await get(app, f"/api/games/{game_id}"))["steps"] if "reading" in step]
+
+    async with client(out) as app:
+        assert await read() == []
+        annotate(out, "readings", [speech | {"reader": "eye", "version": "1", "claims": "[]"}])
+        assert await read() == [speech["seq"]]
 
 
 @pytest.mark.system
