@@ -5,6 +5,7 @@ loads Ray.
 """
 
 import errno
+import gc
 import io
 import os
 import re
@@ -81,6 +82,7 @@ def root() -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our matrices are small, and idle threads spin.
+    gc.set_threshold(50_000)  # At the default, the collector walks the libraries over and over as they are imported.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that lacks a player's characters
     # SQL that opens with a comment is no flag.
